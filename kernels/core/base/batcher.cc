@@ -1,0 +1,150 @@
+#include "kernels/core/base/batcher.h"
+
+#include <utility>
+
+namespace tfext {
+namespace {
+
+// The options that decide how rows and faults become results.
+uint64_t BatchingCode(const BatchOptions& options) {
+  return static_cast<uint64_t>(options.batch_size) << 2U | (options.drop_remainder ? 2U : 0U) |
+         (options.skip_faults ? 1U : 0U);
+}
+
+}  // namespace
+
+Batcher::Batcher(RowSource* source, const BatchOptions& options, SplitFeed feed)
+    : source_(source), options_(options), feed_(std::move(feed)), split_{options.first_epoch, 0} {
+  TakeSnapshot();
+}
+
+Step Batcher::Next(Status* error) {
+  if (source_holds_batch_) source_->Clear();
+  const Step step = Advance(error);
+  source_holds_batch_ = step == Step::kItem;
+  if (held_error_.ok() && (source_holds_batch_ || source_->rows() == 0)) {
+    TakeSnapshot();
+  } else {
+    ++results_since_snapshot_;
+  }
+  return step;
+}
+
+Step Batcher::Advance(Status* error) {
+  if (!held_error_.ok()) {
+    *error = std::exchange(held_error_, {});
+    return Step::kFault;
+  }
+  const auto has_short_batch = [this] { return source_->rows() > 0 && !options_.drop_remainder; };
+  while (phase_ != Phase::kDone) {
+    if (phase_ == Phase::kToBegin) {
+      source_->Begin(split_);
+      phase_ = Phase::kReading;
+    }
+    Fault fault;
+    if (phase_ == Phase::kReading) {
+      const Step step = source_->Fill(options_.batch_size, &fault);
+      if (step == Step::kItem) {
+        epoch_had_batch_ = true;
+        return step;
+      }
+      if (step == Step::kEnd) phase_ = Phase::kBetween;
+    } else {
+      std::optional<Split> next;
+      fault.status = NextSplit(&next);
+      const bool epoch_ends = !next || next->epoch != split_.epoch;
+      phase_ = next ? Phase::kToBegin : Phase::kDone;
+      split_ = next.value_or(split_);
+      if (epoch_ends && fault.status.ok()) {
+        log_.Flush();
+        epoch_had_batch_ = false;
+        if (has_short_batch()) return Step::kItem;
+        source_->Clear();
+      }
+    }
+    if (fault.status.ok()) continue;
+    if (fault.skippable && options_.skip_faults) {
+      log_.Add(fault);
+    } else if (has_short_batch()) {
+      held_error_ = std::move(fault.status);
+      epoch_had_batch_ = true;
+      return Step::kItem;
+    } else {
+      // Under drop_remainder the rows stay, and fill the next batch if the caller goes on.
+      *error = std::move(fault.status);
+      return Step::kFault;
+    }
+  }
+  return Step::kEnd;
+}
+
+Status Batcher::NextSplit(std::optional<Split>* next) {
+  if (feed_) return feed_(next);
+  int64_t count = 0;
+  TFEXT_RETURN_IF_ERROR(source_->CountSplits(&count));
+  if (count == 0 || options_.epochs == 0) return {};
+  if (phase_ == Phase::kStart) {
+    *next = split_;
+  } else if (split_.index + 1 < count) {
+    *next = Split{split_.epoch, split_.index + 1};
+  } else if (options_.epochs != BatchOptions::kEndless) {
+    if (split_.epoch + 1 - options_.first_epoch < options_.epochs) *next = Split{split_.epoch + 1, 0};
+  } else if (epoch_had_batch_ || (source_->rows() > 0 && !options_.drop_remainder)) {
+    // Endless epochs that yield nothing would spin for ever.
+    *next = Split{split_.epoch + 1, 0};
+  }
+  return {};
+}
+
+void Batcher::TakeSnapshot() {
+  snapshot_.clear();
+  Append(static_cast<uint32_t>(phase_), &snapshot_);
+  Append<uint32_t>(epoch_had_batch_ ? 1 : 0, &snapshot_);
+  Append(options_.first_epoch, &snapshot_);
+  Append(split_.epoch, &snapshot_);
+  Append(split_.index, &snapshot_);
+  source_->Save(&snapshot_);
+  results_since_snapshot_ = 0;
+}
+
+std::string Batcher::Position() const {
+  std::string position;
+  Append(results_since_snapshot_, &position);
+  Append(BatchingCode(options_), &position);
+  return position + snapshot_;
+}
+
+Status Batcher::Restore(std::string_view position) {
+  Cursor state(position);
+  const auto results = state.Read<uint64_t>();
+  if (state.Read<uint64_t>() != BatchingCode(options_) && results > 0) {
+    return FailedPrecondition("the checkpoint was made at an error, so it needs the same",
+                              " batch_size, drop_remainder and on_error");
+  }
+  phase_ = static_cast<Phase>(state.Read<uint32_t>());
+  epoch_had_batch_ = state.Read<uint32_t>() != 0;
+  options_.first_epoch = state.Read<int64_t>();
+  split_.epoch = state.Read<int64_t>();
+  split_.index = state.Read<int64_t>();
+  if (phase_ != Phase::kStart && phase_ != Phase::kDone) {
+    int64_t count = 0;
+    TFEXT_RETURN_IF_ERROR(source_->CountSplits(&count));
+    if (phase_ > Phase::kDone || split_.index < 0 || split_.index >= count) {
+      return FailedPrecondition("the checkpoint does not fit these files");
+    }
+    source_->Begin(split_);
+    // A position is in kToBegin only between epochs, where the source starts afresh.
+    if (phase_ != Phase::kToBegin) TFEXT_RETURN_IF_ERROR(source_->Restore(&state));
+  }
+  if (!state.ok()) return DataLoss("the checkpoint is cut short");
+  TakeSnapshot();
+  Status error;
+  for (uint64_t i = 0; i < results; ++i) {
+    if (Next(&error) == Step::kEnd) {
+      return FailedPrecondition("the files have changed since the checkpoint was made");
+    }
+  }
+  return {};
+}
+
+}  // namespace tfext

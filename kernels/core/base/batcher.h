@@ -1,0 +1,77 @@
+#ifndef KERNELS_CORE_BASE_BATCHER_H_
+#define KERNELS_CORE_BASE_BATCHER_H_
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "kernels/core/base/row_source.h"
+#include "kernels/core/base/skip_log.h"
+#include "kernels/core/base/status.h"
+
+namespace tfext {
+
+struct BatchOptions {
+  static constexpr int64_t kEndless = -1;
+
+  int64_t batch_size = 1;
+  bool drop_remainder = false;
+  bool skip_faults = false;
+  int64_t first_epoch = 0;
+  int64_t epochs = 1;
+};
+
+// Walks the splits of each epoch, cuts batches, applies the error policy and knows its place.
+// Batches span splits but not epochs.
+class Batcher {
+ public:
+  // Hands out splits in place of the plain order, and nothing at the end.
+  using SplitFeed = std::function<Status(std::optional<Split>*)>;
+
+  // `source` must outlive the batcher.
+  Batcher(RowSource* source, const BatchOptions& options, SplitFeed feed = nullptr);
+
+  // kItem: the source holds a batch, until the next call. kFault: `*error` is to be raised.
+  Step Next(Status* error);
+
+  // The epoch that reading has reached.
+  int64_t epoch() const { return split_.epoch; }
+
+  // The fault that ended the last batch, if one did. The next call returns it.
+  const Status& upcoming_error() const { return held_error_; }
+
+  // The place after the last result.
+  std::string Position() const;
+  // Moves a new batcher there.
+  Status Restore(std::string_view position);
+
+ private:
+  // The numbers are stored in checkpoints.
+  enum class Phase : uint32_t { kStart = 0, kToBegin = 1, kReading = 2, kBetween = 3, kDone = 4 };
+
+  Step Advance(Status* error);
+  Status NextSplit(std::optional<Split>* next);
+  void TakeSnapshot();
+
+  RowSource* source_;
+  BatchOptions options_;
+  SplitFeed feed_;
+  SkipLog log_;
+
+  Phase phase_ = Phase::kStart;
+  Split split_;
+  bool epoch_had_batch_ = false;
+  bool source_holds_batch_ = false;
+  Status held_error_;
+
+  // Collected rows and a held error cannot be saved. So a position is the last state without
+  // them, plus the number of results since, which Restore() reads again and throws away.
+  std::string snapshot_;
+  uint64_t results_since_snapshot_ = 0;
+};
+
+}  // namespace tfext
+
+#endif  // KERNELS_CORE_BASE_BATCHER_H_

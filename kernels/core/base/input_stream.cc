@@ -1,0 +1,127 @@
+#include "kernels/core/base/input_stream.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "kernels/core/base/crc32c.h"
+
+namespace tfext {
+namespace {
+
+// Small enough to stay in a core's cache between the read and the parse.
+constexpr size_t kLocalChunk = size_t{128} << 10U;
+// A request to an object store costs far more than a system call.
+constexpr size_t kRemoteChunk = size_t{8} << 20U;
+constexpr size_t kHeadSize = 256;
+
+size_t ChunkFor(const std::string& path) { return IsUrl(path) ? kRemoteChunk : kLocalChunk; }
+
+}  // namespace
+
+Status InputStream::Open(const FileSystem& files, const std::string& path, PlainTest is_plain,
+                         Progress progress) {
+  path_ = path;
+  progress_ = std::move(progress);
+  TFEXT_RETURN_IF_ERROR(files.Open(path, &file_));
+  TFEXT_RETURN_IF_ERROR(file_->ReadString(0, kHeadSize, &head_));
+  if (is_plain == nullptr || !is_plain(head_)) compression_ = SniffCompression(head_);
+  decompressor_ = Decompressor::For(compression_);
+  return {};
+}
+
+bool InputStream::Refill(size_t size) {
+  while (available() < size && !ended_) {
+    if (end_ == capacity_) MakeRoom(size);
+    Produce();
+  }
+  return available() >= size;
+}
+
+void InputStream::MakeRoom(size_t size) {
+  const size_t held = available();
+  // Doubling what is held bounds both the memory and the copying by the bytes that have arrived.
+  size_t capacity = std::max({capacity_, ChunkFor(path_), 2 * held});
+  // Room for a few large items saves moving the front of each.
+  if (held >= size / 4) capacity = std::max(capacity, std::min(4 * size, 16 * kLocalChunk));
+  if (capacity > capacity_) {
+    std::unique_ptr<char[]> larger(new char[capacity]);
+    if (held > 0) std::memcpy(larger.get(), data(), held);
+    buffer_ = std::move(larger);
+    capacity_ = capacity;
+  } else {
+    std::memmove(buffer_.get(), data(), held);
+  }
+  buffer_offset_ += begin_;
+  begin_ = 0;
+  end_ = held;
+}
+
+void InputStream::Produce() {
+  size_t got = 0;
+  char* const room = buffer_.get() + end_;
+  status_ = decompressor_ != nullptr ? Decompress(room, capacity_ - end_, &got)
+                                     : ReadStored(room, capacity_ - end_, &got);
+  end_ += got;
+  ended_ = got == 0 || !status_.ok();
+}
+
+Status InputStream::ReadStored(char* buffer, size_t size, size_t* got) {
+  if (progress_) TFEXT_RETURN_IF_ERROR(progress_(stored_offset_));
+  Status status = file_->ReadAt(stored_offset_, size, buffer, got);
+  stored_offset_ += *got;
+  if (status.ok() && *got == 0 && stored_offset_ < file_->size()) {
+    return DataLoss("the file shrank from ", file_->size(), " bytes while it was being read");
+  }
+  return status;
+}
+
+Status InputStream::Decompress(char* buffer, size_t size, size_t* got) {
+  while (true) {
+    TFEXT_RETURN_IF_ERROR(decompressor_->Decode(&stored_rest_, buffer, size, got));
+    if (*got > 0) return {};
+    if (!stored_rest_.empty()) continue;
+    stored_.resize(ChunkFor(path_));
+    size_t stored = 0;
+    TFEXT_RETURN_IF_ERROR(ReadStored(stored_.data(), stored_.size(), &stored));
+    stored_rest_ = {stored_.data(), stored};
+    if (stored > 0) continue;
+    if (decompressor_->at_boundary()) return {};
+    return DataLoss("the ", CompressionName(compression_), " data is cut short after ",
+                    stored_offset_, " stored bytes");
+  }
+}
+
+bool InputStream::Skip(uint64_t size) {
+  const uint64_t target = offset() + size;
+  if (decompressor_ == nullptr && size > available() && target <= file_->size() && !ended_) {
+    buffer_offset_ = stored_offset_ = target;
+    begin_ = end_ = 0;
+  }
+  while (offset() < target) {
+    if (!Ensure(1)) return false;
+    Consume(std::min<uint64_t>(available(), target - offset()));
+  }
+  return true;
+}
+
+Status InputStream::Failure(std::string_view place) const {
+  return status_.Within(path_, ": cannot read ", place, " at byte ", offset(), " or beyond: ");
+}
+
+void InputStream::Save(std::string* state) const {
+  Append<uint64_t>(offset(), state);
+  Append<uint64_t>(head_.size(), state);
+  Append<uint32_t>(Crc32c(head_), state);
+}
+
+Status InputStream::Restore(Cursor* state) {
+  const auto place = state->Read<uint64_t>();
+  // The head may have been shorter then: a capture can grow.
+  const std::string_view head = std::string_view(head_).substr(0, state->Read<uint64_t>());
+  if (Crc32c(head) == state->Read<uint32_t>() && Skip(place)) return {};
+  if (!status_.ok() && status_.code() != Code::kDataLoss) return status_;
+  return FailedPrecondition(path_, ": the file has changed since the checkpoint was made");
+}
+
+}  // namespace tfext

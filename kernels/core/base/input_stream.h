@@ -1,0 +1,91 @@
+#ifndef KERNELS_CORE_BASE_INPUT_STREAM_H_
+#define KERNELS_CORE_BASE_INPUT_STREAM_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "kernels/core/base/bytes.h"
+#include "kernels/core/base/decompressor.h"
+#include "kernels/core/base/file.h"
+#include "kernels/core/base/status.h"
+
+namespace tfext {
+
+// Called before each read with the number of stored bytes read so far. A failure stops the
+// stream, which is how a long scan is cancelled.
+using Progress = std::function<Status(uint64_t)>;
+
+// A file's bytes, decompressed if need be, seen through a sliding window.
+class InputStream {
+ public:
+  // Lets a format claim a file as uncompressed by its first bytes, whatever they look like.
+  using PlainTest = bool (*)(std::string_view head);
+
+  Status Open(const FileSystem& files, const std::string& path, PlainTest is_plain = nullptr,
+              Progress progress = nullptr);
+
+  // Makes `size` bytes visible. False if the data ends first; what there is stays visible.
+  // Memory grows only as bytes arrive, so `size` may come from the file unchecked.
+  bool Ensure(size_t size) { return available() >= size || Refill(size); }
+
+  // The window. Valid until the next Ensure() or Skip().
+  const char* data() const { return buffer_.get() + begin_; }
+  size_t available() const { return end_ - begin_; }
+  std::string_view view() const { return {data(), available()}; }
+
+  // Moves past visible bytes.
+  void Consume(size_t size) { begin_ += size; }
+
+  // Moves past any number of bytes, without reading them where it can. False at an early end.
+  bool Skip(uint64_t size);
+
+  // Why the data ended, if not at the end of the file. Meaningful after a false Ensure().
+  const Status& status() const { return status_; }
+
+  // status() with the file's name and how far `place` ("packet 7") had come.
+  Status Failure(std::string_view place) const;
+
+  // Counts decompressed bytes.
+  uint64_t offset() const { return buffer_offset_ + begin_; }
+  const std::string& path() const { return path_; }
+  Compression compression() const { return compression_; }
+  uint64_t stored_size() const { return file_->size(); }
+
+  // Records the place, and enough of the file to recognise it.
+  void Save(std::string* state) const;
+  // Moves a freshly opened stream there. Fails if the file is another one or too short.
+  Status Restore(Cursor* state);
+
+ private:
+  bool Refill(size_t size);
+  void MakeRoom(size_t size);
+  // Appends at least one byte to the window, or sets ended_.
+  void Produce();
+  Status ReadStored(char* buffer, size_t size, size_t* got);
+  Status Decompress(char* buffer, size_t size, size_t* got);
+
+  std::string path_;
+  std::unique_ptr<File> file_;
+  Progress progress_;
+  std::string head_;
+  Compression compression_ = Compression::kNone;
+  std::unique_ptr<Decompressor> decompressor_;
+  std::string stored_;
+  std::string_view stored_rest_;
+  uint64_t stored_offset_ = 0;
+
+  std::unique_ptr<char[]> buffer_;
+  size_t capacity_ = 0;
+  size_t begin_ = 0;
+  size_t end_ = 0;
+  uint64_t buffer_offset_ = 0;
+  bool ended_ = false;
+  Status status_;
+};
+
+}  // namespace tfext
+
+#endif  // KERNELS_CORE_BASE_INPUT_STREAM_H_

@@ -1,0 +1,33 @@
+#ifndef KERNELS_CORE_BASE_OUTPUT_FILE_H_
+#define KERNELS_CORE_BASE_OUTPUT_FILE_H_
+
+#include <string>
+#include <string_view>
+
+#include "kernels/core/base/status.h"
+
+namespace tfext {
+
+// A local file that appears under its name only once it is complete and on disk. Until Commit()
+// it has a hidden name, and destruction removes it.
+class OutputFile {
+ public:
+  OutputFile() = default;
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  Status Open(const std::string& path);
+  // Unbuffered.
+  Status Write(std::string_view bytes);
+  Status Commit();
+
+ private:
+  std::string path_;
+  std::string hidden_path_;
+  int descriptor_ = -1;
+};
+
+}  // namespace tfext
+
+#endif  // KERNELS_CORE_BASE_OUTPUT_FILE_H_

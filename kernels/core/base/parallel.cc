@@ -1,0 +1,38 @@
+#include "kernels/core/base/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+
+namespace tfext {
+
+void ParallelFor(const Workers& workers, size_t tasks, const std::function<void(size_t)>& task) {
+  const size_t threads = std::min<size_t>(std::max(workers.count, 1), tasks);
+  if (threads <= 1) {
+    for (size_t i = 0; i < tasks; ++i) task(i);
+    return;
+  }
+  // A helper may start after the return. It then finds no task left and touches only this.
+  struct Shared {
+    std::atomic<size_t> next{0};
+    std::mutex mutex;
+    std::condition_variable finished;
+    size_t done = 0;
+  };
+  const auto shared = std::make_shared<Shared>();
+  const auto work = [shared, tasks, task = &task] {
+    size_t done = 0;
+    for (size_t i = shared->next++; i < tasks; i = shared->next++, ++done) (*task)(i);
+    const std::lock_guard lock(shared->mutex);
+    shared->done += done;
+    if (shared->done == tasks) shared->finished.notify_one();
+  };
+  for (size_t i = 1; i < threads; ++i) workers.schedule(work);
+  work();
+  std::unique_lock lock(shared->mutex);
+  shared->finished.wait(lock, [&] { return shared->done == tasks; });
+}
+
+}  // namespace tfext

@@ -1,0 +1,21 @@
+#ifndef KERNELS_CORE_BASE_PARALLEL_H_
+#define KERNELS_CORE_BASE_PARALLEL_H_
+
+#include <cstddef>
+#include <functional>
+
+namespace tfext {
+
+// Someone else's thread pool. The default is the calling thread alone.
+struct Workers {
+  int count = 1;
+  std::function<void(std::function<void()>)> schedule;
+};
+
+// Calls task(0) to task(tasks - 1), in any order, and returns when all are done. The caller works
+// too and never waits for a helper to start, so a busy pool cannot block it.
+void ParallelFor(const Workers& workers, size_t tasks, const std::function<void(size_t)>& task);
+
+}  // namespace tfext
+
+#endif  // KERNELS_CORE_BASE_PARALLEL_H_

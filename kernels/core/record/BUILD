@@ -1,0 +1,13 @@
+load("//kernels/core:core.bzl", "core_package")
+
+core_package(
+    name = "record",
+    visibility = [
+        "//kernels:__pkg__",
+        "//python:__pkg__",
+    ],
+    deps = [
+        "//kernels/core/base",
+        "@zlib",
+    ],
+)

@@ -1,0 +1,76 @@
+#ifndef KERNELS_CORE_RECORD_COLUMN_H_
+#define KERNELS_CORE_RECORD_COLUMN_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "kernels/core/base/status.h"
+#include "kernels/core/record/example.h"
+#include "kernels/core/record/schema.h"
+#include "kernels/core/record/values.h"
+
+namespace tfext {
+
+// A few bytes can declare a huge shape, to be filled with one repeated value or with padding.
+// So an output may take 2 GiB more than its input could account for, and no more.
+inline double OutputLimit(size_t input_bytes) {
+  return 0x1p31 + 32.0 * static_cast<double>(input_bytes);
+}
+
+// One field of every record in a batch: where its values lie, and their shapes. It points into
+// the records and the FieldSpec.
+class Column {
+ public:
+  // A dense array: a record's whole value, or one step of a sequence.
+  struct Piece {
+    Values values;
+    size_t first_dim;
+  };
+
+  // A record's value. The pieces of a sequence lack the field's first dimension.
+  struct Cell {
+    size_t first_piece;
+    size_t pieces;
+    // The smallest shape that holds all pieces.
+    size_t first_dim;
+    bool is_sequence;
+  };
+
+  explicit Column(const FieldSpec* spec) : spec_(*spec) {}
+
+  // Adds the next record's value, from its Feature if it has one, else from its FeatureList.
+  // After a failure, Truncate() must follow.
+  Status Add(const Feature& feature, const std::optional<std::string_view>& feature_list,
+             size_t record_size);
+
+  // Keeps the first `rows` records.
+  void Truncate(size_t rows);
+
+  const FieldSpec& spec() const { return spec_; }
+  const std::vector<Cell>& cells() const { return cells_; }
+  const Piece& piece(size_t index) const { return pieces_[index]; }
+  const int64_t* dims(size_t first) const { return dims_.data() + first; }
+
+ private:
+  // These add a piece that stands for the field's dimensions from `level` on.
+  Status AddFeature(const Feature& feature, size_t level);
+  Status AddTensor(std::string_view proto, size_t level);
+  Status AddFlat(const Values& values, size_t level);
+  Status AddEmpty(size_t level);
+
+  Status AddSequence(std::string_view feature_list, Cell* cell);
+  Status CheckListKind(ListKind kind, size_t level) const;
+  Status CheckSize(const Cell& cell, size_t record_size) const;
+  std::string Expected(size_t level) const;
+
+  const FieldSpec& spec_;
+  std::vector<Cell> cells_;
+  std::vector<Piece> pieces_;
+  std::vector<int64_t> dims_;
+};
+
+}  // namespace tfext
+
+#endif  // KERNELS_CORE_RECORD_COLUMN_H_

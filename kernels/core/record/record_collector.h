@@ -1,0 +1,58 @@
+#ifndef KERNELS_CORE_RECORD_RECORD_COLLECTOR_H_
+#define KERNELS_CORE_RECORD_RECORD_COLLECTOR_H_
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "kernels/core/base/arena.h"
+#include "kernels/core/base/row_source.h"
+#include "kernels/core/record/inference.h"
+#include "kernels/core/record/record_batch.h"
+#include "kernels/core/record/record_table.h"
+
+namespace tfext {
+
+// How far a schema can be trusted.
+enum class SchemaOrigin {
+  kStated,
+  // Guessed from some records, for the keys that the user chose.
+  kGuessedKeys,
+  // Guessed, and meant to cover every key. So a record with another key must not pass unnoticed.
+  kGuessed,
+};
+
+// A batch in the making that owns its records.
+class RecordCollector {
+ public:
+  // The pointers must outlive the collector.
+  RecordCollector(const RecordFiles* files, const Schema* schema, SchemaOrigin origin,
+                  Progress progress);
+
+  // Copies and adds a record that `place()` names. On failure, fills `*fault` except for its path.
+  bool AddCopy(std::string_view record, const std::function<std::string()>& place, Fault* fault);
+
+  // Reads and adds the record at `location`.
+  bool AddFrom(RecordTable* table, const RecordTable::Location& location, Fault* fault);
+
+  const RecordBatch& batch() const { return batch_; }
+  void Clear();
+
+ private:
+  bool Add(std::string_view record, const std::function<std::string()>& place, Fault* fault);
+  // A schema that reads this record as well as the others, if there is one and it is not ours.
+  std::optional<std::string> BetterSchema(std::string_view record);
+
+  const RecordFiles& files_;
+  const Schema& schema_;
+  SchemaOrigin origin_;
+  Progress progress_;
+  Arena arena_;
+  RecordBatch batch_;
+  std::optional<SchemaInferrer> inferrer_;
+};
+
+}  // namespace tfext
+
+#endif  // KERNELS_CORE_RECORD_RECORD_COLLECTOR_H_

@@ -1,0 +1,54 @@
+#ifndef KERNELS_CORE_RECORD_RECORD_READER_H_
+#define KERNELS_CORE_RECORD_RECORD_READER_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "kernels/core/base/file.h"
+#include "kernels/core/base/input_stream.h"
+#include "kernels/core/base/status.h"
+
+namespace tfext {
+
+// "train.tfrecord: record 7 at byte 1024". Records count from 0, as positions do.
+inline std::string RecordPlace(const std::string& path, int64_t number, uint64_t offset) {
+  return Cat(path, ": record ", number, " at byte ", offset);
+}
+
+// Reads a TFRecord file from front to back, whatever its compression.
+class RecordReader {
+ public:
+  Status Open(const FileSystem& files, const std::string& path, Progress progress = nullptr);
+
+  // `*payload` is valid until the next call. If `payload` is null, the record is passed over
+  // without checking its payload, and the same places count as records.
+  Step Next(std::string_view* payload, Status* fault);
+
+  // Records so far, where a damaged stretch counts as one.
+  int64_t count() const { return count_; }
+  // Where the last record or damaged stretch began.
+  uint64_t last_offset() const { return last_offset_; }
+  std::string LastPlace() const { return RecordPlace(input_.path(), count_ - 1, last_offset_); }
+
+  const InputStream& input() const { return input_; }
+
+  void Save(std::string* state) const;
+  Status Restore(Cursor* state);
+
+ private:
+  Status PassDamagedHeader();
+  Status CutShort(const std::string& sizes);
+
+  InputStream input_;
+  int64_t count_ = 0;
+  uint64_t last_offset_ = 0;
+  bool ended_ = false;
+};
+
+// Whether the file, once decompressed, starts with a record.
+bool IsRecordFile(const FileSystem& files, const std::string& path);
+
+}  // namespace tfext
+
+#endif  // KERNELS_CORE_RECORD_RECORD_READER_H_

@@ -1,0 +1,1 @@
+"""Runs Bazel for `pip install` and for `./dev`. Not part of the wheel."""

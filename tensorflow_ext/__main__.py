@@ -1,0 +1,8 @@
+"""`python -m tensorflow_ext`: the same as the `tensorflow-ext` command."""
+
+import sys
+
+from tensorflow_ext.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,217 @@
+"""The `trans_csv` ops: rows of ids, id:value pairs or numbers as sparse or dense matrices.
+
+All five take these arguments:
+
+    records: A vector of strings, one for each row.
+    max_id: The width. An id must be below it. `None` means the widest row of the batch.
+    field_delim: One byte that cannot be part of a number. With a space, a run is one delimiter.
+    outtype: int32, int64, float32 or float64.
+    duplicates: For an id that a row repeats: `"keep"` (sparse keeps all, dense the largest),
+        `"last"`, `"sum"` or `"error"`.
+    max_bytes: A larger dense output is an error.
+
+A bad row raises `InvalidArgumentError` with its number, the byte and the token.
+"""
+
+from __future__ import annotations
+
+import numbers
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_ext import _arguments
+from tensorflow_ext._loader import ops
+
+MAX_DENSE_BYTES = 2**31
+
+_WIDEST = -1048575  # DeepRec's spelling of None, which the kernel takes too.
+_OUTTYPES = (tf.int32, tf.int64, tf.float32, tf.float64)
+
+
+def trans_csv_id2sparse(
+    records: Any,
+    max_id: int | None,
+    id_as_value: bool = True,
+    field_delim: str = ",",
+    default_value: float = 1,
+    name: str | None = None,
+    *,
+    outtype: Any = None,
+    duplicates: str = "keep",
+) -> tf.SparseTensor:
+    """Reads rows of ids. The value at an id is the id, or else `default_value`.
+
+    >>> trans_csv_id2sparse(["5,1", "", "3"], 8).indices.numpy().tolist()
+    [[0, 1], [0, 5], [2, 3]]
+    """
+    inputs = _id_inputs(id_as_value, default_value, outtype)
+    return _sparse(_inputs(records, max_id, field_delim, duplicates, inputs), name)
+
+
+def trans_csv_id2dense(
+    records: Any,
+    max_id: int | None,
+    id_as_value: bool = False,
+    field_delim: str = ",",
+    default_value: float = 1,
+    name: str | None = None,
+    *,
+    outtype: Any = None,
+    duplicates: str = "keep",
+    max_bytes: int = MAX_DENSE_BYTES,
+) -> tf.Tensor:
+    """Reads rows of ids into a matrix with `default_value` (or the id) at each, and 0 elsewhere.
+
+    >>> trans_csv_id2dense(["3,0", "1"], 4).numpy().tolist()
+    [[1, 0, 0, 1], [0, 1, 0, 0]]
+    """
+    inputs = _id_inputs(id_as_value, default_value, outtype)
+    return _dense(_inputs(records, max_id, field_delim, duplicates, inputs), max_bytes, name)
+
+
+def trans_csv_kv2sparse(
+    records: Any,
+    max_id: int | None,
+    field_delim: str = ",",
+    outtype: Any = tf.float32,
+    name: str | None = None,
+    *,
+    duplicates: str = "keep",
+) -> tf.SparseTensor:
+    """Reads rows of id:value pairs, and sorts each by id.
+
+    >>> trans_csv_kv2sparse(["6:0.5,2:-1", "0:3e2"], 8).values.numpy().tolist()
+    [-1.0, 0.5, 300.0]
+    """
+    inputs = _value_inputs("key_values", outtype)
+    return _sparse(_inputs(records, max_id, field_delim, duplicates, inputs), name)
+
+
+def trans_csv_kv2dense(
+    records: Any,
+    max_id: int | None,
+    field_delim: str = ",",
+    outtype: Any = tf.float32,
+    name: str | None = None,
+    *,
+    duplicates: str = "keep",
+    max_bytes: int = MAX_DENSE_BYTES,
+) -> tf.Tensor:
+    """Reads rows of id:value pairs into a matrix that is 0 elsewhere.
+
+    >>> trans_csv_kv2dense(["2:0.5 0:4"], 3, " ").numpy().tolist()
+    [[4.0, 0.0, 0.5]]
+    """
+    inputs = _value_inputs("key_values", outtype)
+    return _dense(_inputs(records, max_id, field_delim, duplicates, inputs), max_bytes, name)
+
+
+def trans_csv_to_dense(
+    records: Any,
+    max_id: int | None,
+    field_delim: str = ",",
+    outtype: Any = tf.float32,
+    name: str | None = None,
+    *,
+    max_bytes: int = MAX_DENSE_BYTES,
+) -> tf.Tensor:
+    """Reads rows of up to `max_id` numbers into a matrix, padded with 0.
+
+    >>> trans_csv_to_dense(["1.5,2", "7"], 3).numpy().tolist()
+    [[1.5, 2.0, 0.0], [7.0, 0.0, 0.0]]
+    """
+    inputs = _value_inputs("values", outtype)
+    return _dense(_inputs(records, max_id, field_delim, "keep", inputs), max_bytes, name)
+
+
+def _outtype(outtype: Any) -> tf.DType:
+    dtype = tf.as_dtype(outtype)
+    if dtype not in _OUTTYPES:
+        raise TypeError(f"outtype must be int32, int64, float32 or float64, got {dtype.name}")
+    return dtype
+
+
+def _value_inputs(syntax: str, outtype: Any) -> dict[str, Any]:
+    unused = np.zeros((), _outtype(outtype).as_numpy_dtype)
+    return {"syntax": syntax, "id_as_value": False, "default_value": unused}
+
+
+def _id_inputs(id_as_value: Any, default_value: Any, outtype: Any) -> dict[str, Any]:
+    value = _arguments.static_value(default_value)
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"default_value must be an int or a float, got {default_value!r}")
+    if outtype is None:
+        outtype = tf.int64 if isinstance(value, numbers.Integral) else tf.float32
+    dtype = _outtype(outtype)
+    number: Any = value
+    if dtype.is_integer:
+        fits = dtype.min <= number <= dtype.max and number == int(number)
+    else:
+        fits = not float(dtype.max) < abs(number) < float("inf")
+    if not fits:
+        raise ValueError(f"default_value {value!r} does not fit {dtype.name}")
+    return {
+        "syntax": "ids",
+        "id_as_value": _arguments.flag("id_as_value", id_as_value),
+        "default_value": np.array(value, dtype.as_numpy_dtype),
+    }
+
+
+def _delimiter(field_delim: Any, has_keys: bool) -> bytes:
+    if not isinstance(field_delim, str | bytes):
+        raise TypeError(f"field_delim must be a string, got {field_delim!r}")
+    byte = field_delim.encode() if isinstance(field_delim, str) else field_delim
+    if len(byte) != 1 or byte in b"0123456789+-.eE\0" or (has_keys and byte == b":"):
+        raise ValueError(
+            "field_delim must be one byte other than a digit, +, -, e, E, ., NUL"
+            f"{' or :' if has_keys else ''}; got {field_delim!r}"
+        )
+    return byte
+
+
+def _inputs(
+    records: Any, max_id: Any, field_delim: Any, duplicates: Any, inputs: dict[str, Any]
+) -> dict[str, Any]:
+    """Completes the op's inputs and attributes with those that all five share."""
+    rows = tf.convert_to_tensor(records, dtype_hint=tf.string)
+    if rows.dtype != tf.string:
+        raise TypeError(f"records must be strings, got {rows.dtype.name}")
+    if rows.shape.rank not in (None, 1):
+        raise ValueError(
+            f"records must be a vector of strings, got shape {rows.shape}; in a dataset, batch first"
+        )
+    if max_id is None:
+        width = _WIDEST
+    elif _arguments.static_value(max_id) is None and max_id.dtype.is_integer:
+        width = tf.cast(max_id, tf.int64)
+    else:
+        width = _arguments.integer("max_id", max_id, -_arguments.INT64_MAX)
+        if width < 0 and width != _WIDEST:
+            raise ValueError(f"max_id must be at least 0, or None for the widest row; got {width}")
+    return inputs | {
+        "records": rows,
+        "max_id": width,
+        "default_value": tf.constant(inputs["default_value"]),
+        "field_delim": _delimiter(field_delim, inputs["syntax"] == "key_values"),
+        "duplicates": _arguments.choice("duplicates", duplicates, ("keep", "last", "sum", "error")),
+    }
+
+
+def _sparse(inputs: dict[str, Any], name: str | None) -> tf.SparseTensor:
+    indices, values, shape = ops().tf_ext_trans_csv_sparse(**inputs, name=name)
+    if not tf.executing_eagerly():
+        # A SparseTensor learns its static shape from the constant parts of dense_shape.
+        rows = inputs["records"].shape.with_rank(1)[0]
+        width = inputs["max_id"]
+        known = [rows, width if isinstance(width, int) and width >= 0 else None]
+        shape = tf.stack(
+            [shape[i] if size is None else tf.constant(size, tf.int64) for i, size in enumerate(known)]
+        )
+    return tf.SparseTensor(indices, values, shape)
+
+
+def _dense(inputs: dict[str, Any], max_bytes: Any, name: str | None) -> tf.Tensor:
+    max_bytes = _arguments.integer("max_bytes", max_bytes)
+    return ops().tf_ext_trans_csv_dense(**inputs, max_bytes=max_bytes, name=name)
