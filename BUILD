@@ -3,9 +3,10 @@ load("@rules_cc//cc:defs.bzl", "cc_binary")
 # Every op and kernel, for the one TensorFlow minor release that @tensorflow names.
 cc_binary(
     name = "ops.so",
+    additional_linker_inputs = ["exports.lds"],
     linkopts = [
         "-Wl,-z,defs",
-        "-Wl,--exclude-libs,ALL",
+        "-Wl,--version-script=$(location exports.lds)",
         "-Wl,--strip-all",
     ],
     linkshared = True,

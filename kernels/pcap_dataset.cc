@@ -7,6 +7,7 @@
 #include "kernels/core/capture/capture_reader.h"
 #include "kernels/file_dataset.h"
 #include "kernels/file_systems.h"
+#include "kernels/string_packer.h"
 
 namespace tfext {
 namespace {
@@ -69,7 +70,7 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
       if (step != Step::kItem) return step;
       if (OwnsNext()) {
         rows_.push_back({packet, file_index()});
-        if (wants_data_) data_.emplace_back(packet.data.data(), packet.data.size());
+        if (wants_data_) packer_.Assign(packet.data, &data_.emplace_back());
         if (wants_bytes_) bytes_.append(packet.data);
       }
       CountElement();
@@ -139,6 +140,7 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
   std::vector<Row> rows_;
   std::vector<tf::tstring> data_;
   std::string bytes_;
+  StringPacker packer_;
   // During Emit().
   tf::Allocator* allocator_ = nullptr;
   std::vector<tf::Tensor>* tensors_ = nullptr;

@@ -115,6 +115,7 @@ class FileSource(tf.data.Dataset):
         # their elements would be written into each checkpoint. This is not set on the dataset,
         # because there it would hold for every transformation that a user adds.
         settings = tf.data.Options()
+        settings.autotune.enabled = False  # Its thread also delays the iterator's destruction.
         settings.experimental_optimization.inject_prefetch = False
         settings.experimental_optimization.map_parallelization = False
         return iter(self._assembled.with_options(settings))

@@ -1,0 +1,1 @@
+"""Measures the speed against other readers. Run it as `./dev bench`."""

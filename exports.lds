@@ -1,0 +1,4 @@
+/* The op library exports nothing: TensorFlow finds the ops through their static registrations. */
+{
+  local: *;
+};
