@@ -38,7 +38,8 @@ def write_capture(path: Path, count: int) -> None:
 
 def _check_against_libpcap(ours: Path, plain: Path) -> None:
     packets = itertools.chain.from_iterable(
-        zip(times.numpy(), data.numpy(), strict=True) for times, data in tfe.PcapDataset(ours, BATCH)
+        zip(times.numpy(), data.numpy(), strict=True)
+        for times, data in tfe.PcapDataset(ours, BATCH)
     )
     reader = pcapy.open_offline(str(plain))
     for time, data in packets:

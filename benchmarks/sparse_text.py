@@ -81,7 +81,9 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     def rows(pattern: str, width: int) -> list[str]:
         return [
             ",".join(
-                map(pattern.format, random.choice(width, PAIRS, replace=False), random.random(PAIRS))
+                map(
+                    pattern.format, random.choice(width, PAIRS, replace=False), random.random(PAIRS)
+                )
             )
             for _ in range(int(8192 * scale))
         ]
@@ -93,7 +95,11 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     kv2sparse, kv2dense = tfe.trans_csv_kv2sparse, tfe.trans_csv_kv2dense
     yield _compare("kv2sparse", kv2sparse, stock_key_values, rows(pairs, WIDE), WIDE, target=6)
     yield _compare(
-        "kv2sparse, 12-digit ids, exponents", kv2sparse, stock_key_values, rows("{}:{:.8e}", 10**12), 10**12
+        "kv2sparse, 12-digit ids, exponents",
+        kv2sparse,
+        stock_key_values,
+        rows("{}:{:.8e}", 10**12),
+        10**12,
     )
     yield _compare("kv2dense", kv2dense, _densely(stock_key_values), rows(pairs, NARROW), NARROW)
     yield _compare("id2sparse", tfe.trans_csv_id2sparse, stock_ids, rows("{}", WIDE), WIDE)

@@ -37,8 +37,9 @@ std::vector<String> StringsOf(const tf::Tensor& tensor) {
 // The device's intra-op threads.
 inline Workers WorkersOf(tf::OpKernelContext* context) {
   const auto* threads = context->device()->tensorflow_cpu_worker_threads();
-  return {threads->num_threads,
-          [pool = threads->workers](std::function<void()> task) { pool->Schedule(std::move(task)); }};
+  return {threads->num_threads, [pool = threads->workers](std::function<void()> task) {
+            pool->Schedule(std::move(task));
+          }};
 }
 
 // Pinned when there is a GPU, so that a copy to it is one DMA.

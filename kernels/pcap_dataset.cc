@@ -102,7 +102,8 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
     int64_t* splits = nullptr;
     TFEXT_RETURN_IF_ERROR(Allocate({rows() + 1}, &splits));
     splits[0] = 0;
-    for (size_t i = 0; i < rows_.size(); ++i) splits[i + 1] = splits[i] + rows_[i].packet.data.size();
+    for (size_t i = 0; i < rows_.size(); ++i)
+      splits[i + 1] = splits[i] + rows_[i].packet.data.size();
     return {};
   }
 

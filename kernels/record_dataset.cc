@@ -111,7 +111,8 @@ class RecordDatasetKernel : public tf::data::DatasetOpKernel {
                                             : SchemaOrigin::kGuessedKeys;
     if (attributes.Get<bool>("shuffle")) options_.order.seed = attributes.Get<int64_t>("seed");
     options_.order.shard = file_options_.shard;
-    options_.order.equal_shards = file_options_.batching.drop_remainder && file_options_.shard.count > 1;
+    options_.order.equal_shards =
+        file_options_.batching.drop_remainder && file_options_.shard.count > 1;
     options_.has_length = attributes.Get<bool>("has_length");
   }
 

@@ -13,6 +13,7 @@
 namespace tfext {
 namespace {
 
+constexpr char kFormat[] = "tensorflow-ext-records";
 constexpr int kManifestVersion = 1;
 
 // A file's name and its number of records.
@@ -25,12 +26,15 @@ Status ReadManifest(const FileSystem& files, const std::string& folder,
   if (files.Kind(path) != PathKind::kFile) return {};
   std::string text;
   TFEXT_RETURN_IF_ERROR(ReadWholeFile(files, path, &text));
+  // Another program's need not be JSON at all, and ours may be cut before its name.
+  const std::string opening = Cat("{\n \"format\": \"", kFormat);
+  if (text.find(kFormat) == std::string::npos && !StartsWith(opening, text)) return {};
   try {
     Json::Value manifest;
     if (!Json::Reader().parse(text, manifest, /*collectComments=*/false)) {
       return DataLoss(path, ": the manifest is damaged: it is not JSON");
     }
-    if (!manifest.isObject() || manifest["format"] != "tensorflow-ext-records") return {};
+    if (!manifest.isObject() || manifest["format"] != kFormat) return {};
     if (manifest["version"].asInt() > kManifestVersion) {
       return FailedPrecondition(path, ": the manifest has version ", manifest["version"].asInt(),
                                 ", and this release of tensorflow-ext reads version ",

@@ -16,7 +16,9 @@ namespace tfext {
 template <typename String, typename = void>
 class BasicStringPacker {
  public:
-  void Assign(std::string_view bytes, String* string) { string->assign(bytes.data(), bytes.size()); }
+  void Assign(std::string_view bytes, String* string) {
+    string->assign(bytes.data(), bytes.size());
+  }
 };
 
 template <typename String>

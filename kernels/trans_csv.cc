@@ -21,7 +21,8 @@ class TransCsvKernel : public tf::OpKernel {
                                                 : Duplicates::kError;
     format_.id_as_value = attributes.Get<bool>("id_as_value");
     const auto delimiter = attributes.Get<std::string>("field_delim");
-    OP_REQUIRES_OK(context, ToTf(CheckDelimiter(delimiter, format_.syntax == RowSyntax::kKeyValues)));
+    OP_REQUIRES_OK(context,
+                   ToTf(CheckDelimiter(delimiter, format_.syntax == RowSyntax::kKeyValues)));
     format_.delimiter = delimiter[0];
   }
 
@@ -42,7 +43,8 @@ class TransCsvKernel : public tf::OpKernel {
 
     const Workers workers = WorkersOf(context);
     SparseRows<T> rows;
-    OP_REQUIRES_OK(context, ToTf(rows.Parse(StringsOf<std::string_view>(records), format, workers)));
+    OP_REQUIRES_OK(context,
+                   ToTf(rows.Parse(StringsOf<std::string_view>(records), format, workers)));
     OP_REQUIRES_OK(context, Write(rows, records.NumElements(), workers, context));
   }
 
@@ -89,7 +91,8 @@ class DenseKernel : public TransCsvKernel<T> {
                                   "; use trans_csv_id2sparse or trans_csv_kv2sparse"));
     }
     tf::Tensor* matrix = nullptr;
-    TF_RETURN_IF_ERROR(context->allocate_output(0, {count, rows.width()}, &matrix, GpuCompatible()));
+    TF_RETURN_IF_ERROR(
+        context->allocate_output(0, {count, rows.width()}, &matrix, GpuCompatible()));
     rows.WriteDense(matrix->flat<T>().data(), workers);
     return {};
   }
@@ -97,10 +100,11 @@ class DenseKernel : public TransCsvKernel<T> {
   int64_t max_bytes_;
 };
 
-#define TFEXT_REGISTER(T)                                                                    \
-  REGISTER_KERNEL_BUILDER(                                                                   \
-      Name("TfExt>TransCsvSparse").Device(tf::DEVICE_CPU).TypeConstraint<T>("T"), SparseKernel<T>); \
-  REGISTER_KERNEL_BUILDER(                                                                   \
+#define TFEXT_REGISTER(T)                                                         \
+  REGISTER_KERNEL_BUILDER(                                                        \
+      Name("TfExt>TransCsvSparse").Device(tf::DEVICE_CPU).TypeConstraint<T>("T"), \
+      SparseKernel<T>);                                                           \
+  REGISTER_KERNEL_BUILDER(                                                        \
       Name("TfExt>TransCsvDense").Device(tf::DEVICE_CPU).TypeConstraint<T>("T"), DenseKernel<T>)
 
 TFEXT_REGISTER(int32_t);

@@ -35,15 +35,15 @@ absl::Status DenseShape(InferenceContext* c) {
 }  // namespace
 
 // A max_id of -1048575 means the widest row of the batch, as in DeepRec.
-#define TFEXT_REGISTER_TRANS_CSV(name)                    \
-  REGISTER_OP(name)                                       \
-      .Input("records: string")                           \
-      .Input("max_id: int64")                             \
-      .Input("default_value: T")                          \
-      .Attr("T: {int32, int64, float32, float64}")        \
-      .Attr("syntax: {'ids', 'key_values', 'values'}")    \
-      .Attr("field_delim: string")                        \
-      .Attr("id_as_value: bool")                          \
+#define TFEXT_REGISTER_TRANS_CSV(name)                 \
+  REGISTER_OP(name)                                    \
+      .Input("records: string")                        \
+      .Input("max_id: int64")                          \
+      .Input("default_value: T")                       \
+      .Attr("T: {int32, int64, float32, float64}")     \
+      .Attr("syntax: {'ids', 'key_values', 'values'}") \
+      .Attr("field_delim: string")                     \
+      .Attr("id_as_value: bool")                       \
       .Attr("duplicates: {'keep', 'last', 'sum', 'error'}")
 
 TFEXT_REGISTER_TRANS_CSV("TfExt>TransCsvSparse")

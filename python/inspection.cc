@@ -79,7 +79,8 @@ py::dict CaptureFacts(const std::string& path, const py::object& progress) {
 py::dict RecordFacts(const std::string& path, bool infer_schema, const py::object& progress) {
   RecordSummary summary;
   RunUnlocked([&] {
-    return SummarizeRecords(PythonFileSystems(), path, infer_schema, ProgressTo(progress), &summary);
+    return SummarizeRecords(PythonFileSystems(), path, infer_schema, ProgressTo(progress),
+                            &summary);
   });
   return py::dict("format"_a = "tfrecord", "compression"_a = CompressionOrNone(summary.compression),
                   "records"_a = summary.records, "record_bytes"_a = summary.record_bytes,
@@ -162,7 +163,8 @@ void BindInspection(py::module_& module) {
   module.def("count_records", CountRecords);
   module.def("rebuild_index", RebuildIndex);
   module.def("check_seekable", CheckSeekablePath);
-  module.def("index_path_beside", [](const std::string& path) { return Text(IndexPathBeside(path)); });
+  module.def("index_path_beside",
+             [](const std::string& path) { return Text(IndexPathBeside(path)); });
 }
 
 }  // namespace tfext

@@ -5,7 +5,8 @@
 namespace tfext {
 
 py::str Text(const std::string& bytes) {
-  PyObject* text = PyUnicode_DecodeFSDefaultAndSize(bytes.data(), static_cast<ssize_t>(bytes.size()));
+  PyObject* text =
+      PyUnicode_DecodeFSDefaultAndSize(bytes.data(), static_cast<ssize_t>(bytes.size()));
   if (text == nullptr) throw py::error_already_set();
   return py::reinterpret_steal<py::str>(text);
 }
@@ -24,7 +25,8 @@ void Check(const Status& status) {
   if (status.error_number() != 0) {
     error = errors.attr("os_error")(status.error_number(), message);
   } else {
-    error = errors.attr(status.code() == Code::kDataLoss ? "DamagedDataError" : "DataError")(message);
+    error =
+        errors.attr(status.code() == Code::kDataLoss ? "DamagedDataError" : "DataError")(message);
   }
   PyErr_SetObject(py::type::handle_of(error).ptr(), error.ptr());
   throw py::error_already_set();

@@ -45,13 +45,15 @@ class PythonPartWriter {
  private:
   static void PointAt(const py::array& array, FeatureValue* feature) {
     const bool strings = feature->dtype->kind == TypeKind::kString;
-    const bool fits = strings ? array.dtype().kind() == 'O' : array.itemsize() == feature->dtype->size;
+    const bool fits =
+        strings ? array.dtype().kind() == 'O' : array.itemsize() == feature->dtype->size;
     if (!fits || (array.flags() & py::array::c_style) == 0) {
       throw py::type_error("an array is not contiguous, or not of its column's type");
     }
     feature->shape.assign(array.shape(), array.shape() + array.ndim());
     if (!strings) {
-      feature->numbers = {static_cast<const char*>(array.data()), static_cast<size_t>(array.nbytes())};
+      feature->numbers = {static_cast<const char*>(array.data()),
+                          static_cast<size_t>(array.nbytes())};
       return;
     }
     feature->strings.clear();

@@ -62,12 +62,16 @@ def as_array(value: Any, dtype_if_empty: str | None = None) -> Array:
     tf = sys.modules.get("tensorflow")
     if tf is not None and isinstance(value, tf.RaggedTensor | tf.SparseTensor):
         raise TypeError(f"a {type(value).__name__} is not an array; store its parts")
+    if tf is not None and isinstance(value, tf.Tensor):
+        value = value.numpy()
     # NumPy drops a string's trailing NULs when it makes an array of it.
     is_text = isinstance(value, str | bytes)
     array = np.asarray(value, object if is_text else None)
     if dtype_name(array.dtype) == "string":
         return _strings(array)
-    return np.asarray(array, array.dtype.newbyteorder("=") if not array.dtype.isnative else None, "C")
+    return np.asarray(
+        array, array.dtype.newbyteorder("=") if not array.dtype.isnative else None, "C"
+    )
 
 
 def _strings(array: Array) -> Array:

@@ -18,7 +18,9 @@ def progress_bar(
     from tqdm import tqdm
 
     in_bytes = unit == "B"
-    with tqdm(desc=description, total=total, unit=unit, unit_scale=in_bytes, leave=not in_bytes) as bar:
+    with tqdm(
+        desc=description, total=total, unit=unit, unit_scale=in_bytes, leave=not in_bytes
+    ) as bar:
 
         def advance(done: int) -> None:
             bar.update(done - bar.n)

@@ -123,12 +123,21 @@ def _first(value: Any) -> tuple[Array, Column]:
     array = _arrays.as_array(value)
     dtype = _arrays.dtype_name(array.dtype)
     # A Python int of 2**63 or more comes out as uint64, which no int64_list holds.
-    native = array.ndim == 0 and (dtype == "string" or (isinstance(value, int) and dtype == "int64"))
-    return array, Column(dtype, _arrays.numpy_dtype(dtype), array.shape, "list" if native else "tensor")
+    native = array.ndim == 0 and (
+        dtype == "string" or (isinstance(value, int) and dtype == "int64")
+    )
+    return array, Column(
+        dtype, _arrays.numpy_dtype(dtype), array.shape, "list" if native else "tensor"
+    )
 
 
 def _fit(value: Any, column: Column, declared: bool) -> tuple[Array, Column]:
-    if type(value) is int and column.dtype == "int64" and not column.shape and value.bit_length() < 64:
+    if (
+        type(value) is int
+        and column.dtype == "int64"
+        and not column.shape
+        and value.bit_length() < 64
+    ):
         return np.array(value, np.int64), column
     array = _arrays.as_array(value, column.dtype)
     # Python's ints have no width, so they take the column's if they fit.

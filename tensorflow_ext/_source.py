@@ -23,7 +23,9 @@ class SourceOptions:
     on_error: str
 
     @classmethod
-    def check(cls, batch_size: Any, drop_remainder: Any, shard: Any, on_error: Any) -> SourceOptions:
+    def check(
+        cls, batch_size: Any, drop_remainder: Any, shard: Any, on_error: Any
+    ) -> SourceOptions:
         """Returns the options, or raises for a bad one."""
         if isinstance(shard, tf.distribute.InputContext):
             shard = (shard.input_pipeline_id, shard.num_input_pipelines)

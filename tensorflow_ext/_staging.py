@@ -64,13 +64,17 @@ class Claim:
         }
         for part in rivals:
             if _is_locked(self._staging / f"{part}.lock"):
-                raise FileExistsError(errno.EEXIST, f"{self._folder}: part {part!r} is being written")
+                raise FileExistsError(
+                    errno.EEXIST, f"{self._folder}: part {part!r} is being written"
+                )
         if sealed is not None:
             taken = "a dataset is there"
         elif finished := [part for part, suffix in rivals.items() if suffix == ".json"]:
             taken = f"part {finished[0]!r} is there, waiting for merge_records"
         else:
-            others = (p.name for p in self._folder.glob("*.tfrecord*") if not _OUR_FILE.match(p.name))
+            others = (
+                p.name for p in self._folder.glob("*.tfrecord*") if not _OUR_FILE.match(p.name)
+            )
             taken = next((f"{name} is there" for name in others if name[0] != "."), "")
         if taken and not overwrite:
             raise FileExistsError(errno.EEXIST, f"{self._folder}: {taken}; pass overwrite=True")
@@ -203,7 +207,9 @@ def _natural_order(name: str) -> list[int | str]:
 
 def _make_folder(folder: Path) -> None:
     """Makes the directory appear with its marker in it, so it never looks merely empty."""
-    (folder / manifest.STAGING if not folder.exists() else folder).mkdir(parents=True, exist_ok=True)
+    (folder / manifest.STAGING if not folder.exists() else folder).mkdir(
+        parents=True, exist_ok=True
+    )
     _sync(folder.parent)
 
 

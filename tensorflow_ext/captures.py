@@ -65,7 +65,9 @@ class PcapDataset(FileSource):
             batch_size if batch is None else batch, drop_remainder, shard, on_error
         )
         # tf.data lists a dict's tensors by sorted key.
-        names = ["timestamp", "data"] if fields is None else sorted(_arguments.names("fields", fields))
+        names = (
+            ["timestamp", "data"] if fields is None else sorted(_arguments.names("fields", fields))
+        )
         specs: dict[str, Any] = {
             name: _spec(_arguments.choice("a field", name, _DTYPES), options.batch_shape)
             for name in names

@@ -39,8 +39,7 @@ def summarize_file(
     size = native.file_size(path)
     facts: dict[str, Any] = {"path": file.path, "file_bytes": size}
     if size is None and file.has_manifest:
-        missing = f"{file.path}: the file is missing; {file.records} records lost"
-        return facts | {"format": "tfrecord", "records": 0, "damage": [missing]}
+        return facts | _missing(file)
     if native.is_capture(path):
         return facts | native.summarize_capture(path, progress)
 
@@ -60,20 +59,31 @@ def summarize_file(
             f" {file.records} records, and {facts['records']} are intact"
         )
     elif file.size not in (None, size) and not facts["damage"]:
-        facts["damage"].append(f"{file.path}: its manifest lists {file.size} bytes, and it has {size}")
+        facts["damage"].append(
+            f"{file.path}: its manifest lists {file.size} bytes, and it has {size}"
+        )
     count, location = native.find_index(path, b"")
     fresh = count is not None and (count == facts["records"] or bool(facts["damage"]))
     facts["index"] = "fresh" if fresh else "stale" if location else "missing"
     return facts
 
 
+def _missing(file: RecordFile) -> dict[str, Any]:
+    damage = f"{file.path}: the file is missing; {file.records} records lost"
+    return {"format": "tfrecord", "records": 0, "damage": [damage]}
+
+
 def index_file(file: RecordFile, progress: Progress | None = None) -> dict[str, Any]:
     """Builds a record file's index anew. A capture needs none, and a damaged file gets none."""
     path = os.fsencode(file.path)
     facts: dict[str, Any] = {"path": file.path, "index": None, "damage": []}
+    if file.has_manifest and not native.exists(path):
+        return facts | _missing(file)
     if native.is_capture(path):
         return facts
     count, location = native.rebuild_index(path, progress)
     if file.records not in (None, count):
-        facts["damage"].append(f"{file.path}: {file.records} records are listed, and it has {count}")
+        facts["damage"].append(
+            f"{file.path}: {file.records} records are listed, and it has {count}"
+        )
     return facts | {"index": location, "records": count}

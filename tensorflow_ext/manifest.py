@@ -18,6 +18,7 @@ NAME = "manifest.json"
 # Where writers work. kernels/record_names.cc knows these names and the version too.
 STAGING = ".unfinished"
 _FORMAT = "tensorflow-ext-records"
+_OPENING = f'{{\n "format": "{_FORMAT}'.encode()
 _VERSION = 1
 
 
@@ -55,10 +56,10 @@ class Manifest:
         return json.dumps(document, indent=1, ensure_ascii=False).encode() + b"\n"
 
 
-def read_json(path: str) -> Any:
-    """Returns the content of a JSON file, which may be at a URL."""
+def parse_json(path: str, content: bytes) -> Any:
+    """Returns the value in a JSON file. `path` is for the error."""
     try:
-        return json.loads(native.read_file(os.fsencode(path)))
+        return json.loads(content)
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise DamagedDataError(f"{path}: the file is damaged: it is not JSON ({error})") from None
 
@@ -67,7 +68,11 @@ def read(path: str) -> Manifest | None:
     """Returns the manifest at `path`; None if there is none, or it is some other program's."""
     if not native.exists(os.fsencode(path)):
         return None
-    document = read_json(path)
+    content = native.read_file(os.fsencode(path))
+    # Another program's need not be JSON at all, and ours may be cut before its name.
+    if _FORMAT.encode() not in content and not _OPENING.startswith(content):
+        return None
+    document = parse_json(path, content)
     if not isinstance(document, dict) or document.get("format") != _FORMAT:
         return None
     version = document.get("version")

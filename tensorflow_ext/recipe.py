@@ -31,7 +31,7 @@ def find(path: str) -> Metadata | None:
     location = f"{stem}_metadata.json"
     if extension not in (".tfrecords", ".tfrecord") or not native.exists(os.fsencode(location)):
         return None
-    document = manifest.read_json(location)
+    document = manifest.parse_json(location, native.read_file(os.fsencode(location)))
     if not isinstance(document, dict) or not {"num_samples", "key_info"} <= document.keys():
         return None
     try:

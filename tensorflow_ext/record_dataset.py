@@ -81,7 +81,9 @@ class RecordDataset(FileSource):
         }
         labels = [] if label is None else _arguments.names("label", label)
         self._label = label if isinstance(label, str | None) else labels
-        chosen = [] if keys is None else list(dict.fromkeys(_arguments.names("keys", keys) + labels))
+        chosen = (
+            [] if keys is None else list(dict.fromkeys(_arguments.names("keys", keys) + labels))
+        )
         fields = None if schema is None else as_schema(schema)
         origin = "stated"
 
@@ -172,7 +174,9 @@ class RecordDataset(FileSource):
 def _split(record: dict[str, Any], label: str | list[str] | None) -> Any:
     if label is None:
         return record
-    target = record.pop(label) if isinstance(label, str) else {key: record.pop(key) for key in label}
+    target = (
+        record.pop(label) if isinstance(label, str) else {key: record.pop(key) for key in label}
+    )
     return record, target
 
 

@@ -56,7 +56,9 @@ def resolve(names: Iterable[bytes]) -> list[RecordFile]:
 
 def _parts(folder: str, found: Manifest) -> dict[str, RecordFile]:
     return {
-        part.name: RecordFile(os.path.join(folder, part.name), part.records, part.bytes, found.schema)
+        part.name: RecordFile(
+            os.path.join(folder, part.name), part.records, part.bytes, found.schema
+        )
         for part in found.files
     }
 
@@ -104,7 +106,9 @@ def as_fields(found: Iterable[tuple[bytes, bytes, list[int], str, str, bool | No
             for name, key, shape, dtype, encoding, sequence in found
         }
     except UnicodeDecodeError as error:
-        raise DataError(f"a record is no tf.train.Example: its key {error.object!r} is not UTF-8") from None
+        raise DataError(
+            f"a record is no tf.train.Example: its key {error.object!r} is not UTF-8"
+        ) from None
 
 
 def sample_schema(

@@ -213,9 +213,7 @@ def write_records(
     return writer.num_records
 
 
-def merge_records(
-    path: str | os.PathLike[str], *, parts: Sequence[str | int] | None = None
-) -> int:
+def merge_records(path: str | os.PathLike[str], *, parts: Sequence[str | int] | None = None) -> int:
     """Seals what writers with `part=` have written as one dataset, and returns its size.
 
     Parts are put in the order of their names, with numbers by value. Calling it again is harmless.

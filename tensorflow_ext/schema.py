@@ -65,7 +65,9 @@ class Field:
     ) -> None:
         self.shape = as_shape("shape", shape)
         self.dtype_name = _arrays.dtype_name(dtype)
-        self.encoding: str = _arguments.choice("encoding", encoding, ("auto", "tensor", "list", "raw"))
+        self.encoding: str = _arguments.choice(
+            "encoding", encoding, ("auto", "tensor", "list", "raw")
+        )
         self.sequence = None if sequence is None else _arguments.flag("sequence", sequence)
         self.key = key
         if not isinstance(key, str | None):

@@ -207,7 +207,10 @@ def _sparse(inputs: dict[str, Any], name: str | None) -> tf.SparseTensor:
         width = inputs["max_id"]
         known = [rows, width if isinstance(width, int) and width >= 0 else None]
         shape = tf.stack(
-            [shape[i] if size is None else tf.constant(size, tf.int64) for i, size in enumerate(known)]
+            [
+                shape[i] if size is None else tf.constant(size, tf.int64)
+                for i, size in enumerate(known)
+            ]
         )
     return tf.SparseTensor(indices, values, shape)
 

@@ -41,6 +41,7 @@ Step Batcher::Advance(Status* error) {
       source_->Begin(split_);
       phase_ = Phase::kReading;
     }
+    batch_epoch_ = split_.epoch;
     Fault fault;
     if (phase_ == Phase::kReading) {
       const Step step = source_->Fill(options_.batch_size, &fault);
@@ -88,7 +89,8 @@ Status Batcher::NextSplit(std::optional<Split>* next) {
   } else if (split_.index + 1 < count) {
     *next = Split{split_.epoch, split_.index + 1};
   } else if (options_.epochs != BatchOptions::kEndless) {
-    if (split_.epoch + 1 - options_.first_epoch < options_.epochs) *next = Split{split_.epoch + 1, 0};
+    if (split_.epoch + 1 - options_.first_epoch < options_.epochs)
+      *next = Split{split_.epoch + 1, 0};
   } else if (epoch_had_batch_ || (source_->rows() > 0 && !options_.drop_remainder)) {
     // Endless epochs that yield nothing would spin for ever.
     *next = Split{split_.epoch + 1, 0};

@@ -24,7 +24,9 @@ template <typename T>
 T Load(const char* bytes, bool big_endian) {
   const T value = Load<T>(bytes);
   if (!big_endian) return value;
-  if constexpr (sizeof(T) == 2) {
+  if constexpr (sizeof(T) == 1) {
+    return value;
+  } else if constexpr (sizeof(T) == 2) {
     return __builtin_bswap16(value);
   } else if constexpr (sizeof(T) == 4) {
     return __builtin_bswap32(value);

@@ -119,7 +119,9 @@ Status InputStream::Restore(Cursor* state) {
   const auto place = state->Read<uint64_t>();
   // The head may have been shorter then: a capture can grow.
   const std::string_view head = std::string_view(head_).substr(0, state->Read<uint64_t>());
-  if (Crc32c(head) == state->Read<uint32_t>() && Skip(place)) return {};
+  const bool same_file = Crc32c(head) == state->Read<uint32_t>();
+  // The format may have read its file header already.
+  if (same_file && place >= offset() && Skip(place - offset())) return {};
   if (!status_.ok() && status_.code() != Code::kDataLoss) return status_;
   return FailedPrecondition(path_, ": the file has changed since the checkpoint was made");
 }

@@ -88,10 +88,10 @@ enum class Step { kItem, kEnd, kFault };
 
 }  // namespace tfext
 
-#define TFEXT_RETURN_IF_ERROR(expression)          \
-  do {                                             \
-    ::tfext::Status tfext_status = (expression);   \
-    if (!tfext_status.ok()) return tfext_status;   \
+#define TFEXT_RETURN_IF_ERROR(expression)        \
+  do {                                           \
+    ::tfext::Status tfext_status = (expression); \
+    if (!tfext_status.ok()) return tfext_status; \
   } while (false)
 
 #endif  // KERNELS_CORE_BASE_STATUS_H_

@@ -16,7 +16,8 @@ struct PacketTime {
 
   double Seconds() const {
     const auto narrow = static_cast<int64_t>(seconds);  // Converts far more quickly.
-    const auto whole = narrow == seconds ? static_cast<double>(narrow) : static_cast<double>(seconds);
+    const auto whole =
+        narrow == seconds ? static_cast<double>(narrow) : static_cast<double>(seconds);
     return whole + static_cast<double>(fraction) / static_cast<double>(ticks_per_second);
   }
 

@@ -65,7 +65,8 @@ Status Column::CheckListKind(ListKind kind, size_t level) const {
   // Integers where floats are expected, or the reverse, usually mean a mistaken schema.
   const bool crosses = (kind == ListKind::kFloat) != (wanted == TypeKind::kFloat);
   if (!crosses || spec_.encoding == Encoding::kList) return {};
-  return InvalidArgument(Expected(level), ", found ", ListName(kind), " (a Field with encoding=\"list\" converts it)");
+  return InvalidArgument(Expected(level), ", found ", ListName(kind),
+                         " (a Field with encoding=\"list\" converts it)");
 }
 
 Status Column::AddTensor(std::string_view proto, size_t level) {
@@ -74,7 +75,9 @@ Status Column::AddTensor(std::string_view proto, size_t level) {
   TFEXT_RETURN_IF_ERROR(ScanTensor(proto, &dtype, &dims_, &piece.values));
   const int64_t* const found = dims(piece.first_dim);
   const size_t rank = dims_.size() - piece.first_dim;
-  const auto fits = [](int64_t size, int64_t wanted) { return wanted == kAnySize || wanted == size; };
+  const auto fits = [](int64_t size, int64_t wanted) {
+    return wanted == kAnySize || wanted == size;
+  };
   if (dtype != spec_.dtype || rank + level != spec_.shape.size() ||
       !std::equal(found, found + rank, spec_.shape.data() + level, fits)) {
     return InvalidArgument(Expected(level), ", found ", dtype->name, " ", ShapeText(found, rank));

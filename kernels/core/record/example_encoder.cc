@@ -64,7 +64,8 @@ void PutTensor(Sink& tensor, const FeatureValue& value) {
     }
   });
   if (!value.numbers.empty()) PutBytes(tensor, 4, value.numbers);
-  for (const std::string_view text : value.strings) PutBytes(tensor, value.dtype->value_field, text);
+  for (const std::string_view text : value.strings)
+    PutBytes(tensor, value.dtype->value_field, text);
 }
 
 ListKind KindOf(const FeatureValue& value) {

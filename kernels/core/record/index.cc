@@ -65,9 +65,9 @@ Status AgreesWithHeaders(const RecordIndex& index, const File& file, bool* agree
   for (int64_t probe = 0; *agrees && index.count() > 0 && probe < kProbes; ++probe) {
     const int64_t i = (index.count() - 1) * probe / (kProbes - 1);
     TFEXT_RETURN_IF_ERROR(file.ReadString(index.offsets[i], kRecordHeaderSize, &header));
-    *agrees = header.size() == kRecordHeaderSize &&
-              CheckedLength(header.data()) ==
-                  index.offsets[i + 1] - index.offsets[i] - kRecordOverhead;
+    *agrees =
+        header.size() == kRecordHeaderSize &&
+        CheckedLength(header.data()) == index.offsets[i + 1] - index.offsets[i] - kRecordOverhead;
   }
   return {};
 }

@@ -103,8 +103,8 @@ Status FindOrBuildIndex(const FileSystem& files, const std::string& path, const 
   if (!index->damage.ok()) return {};
   std::string location;
   if (const Status status = StoreIndex(path, *index, &location); !status.ok()) {
-    Warn(Cat("the index of ", path, " cannot be stored, so each use scans the file: ",
-             status.message()));
+    Warn(Cat("the index of ", path,
+             " cannot be stored, so each use scans the file: ", status.message()));
   }
   return {};
 }

@@ -110,7 +110,8 @@ Status SchemaInferrer::Result(Schema* schema) const {
   for (const auto& [place, evidence] : evidence_) {
     if (evidence.kind == ListKind::kNone) continue;
     const bool is_sequence = place.second == Section::kFeatureLists;
-    const bool has_gaps = is_sequence ? evidence.has_step_without_kind : evidence.records < records_;
+    const bool has_gaps =
+        is_sequence ? evidence.has_step_without_kind : evidence.records < records_;
     FieldSpec field;
     field.name = field.key = place.first;
     if (evidence.tensor_dtype != nullptr) {

@@ -47,10 +47,10 @@ bool RecordCollector::Add(std::string_view record, const std::function<std::stri
       origin_ == SchemaOrigin::kStated ? std::nullopt : BetterSchema(record);
   // If the guess was wrong, the record is good, and skipping it would lose data.
   fault->skippable = !better;
-  fault->status = InvalidArgument(
-      place(), ": ", status.message(),
-      better ? ". The schema was guessed from other records; pass schema=" + *better
-             : std::string("; 1 record lost"));
+  fault->status =
+      InvalidArgument(place(), ": ", status.message(),
+                      better ? ". The schema was guessed from other records; pass schema=" + *better
+                             : std::string("; 1 record lost"));
   return false;
 }
 

@@ -65,7 +65,8 @@ Status RecordReader::PassDamagedHeader() {
                     input_.offset(), " bytes from there");
   }
   return DataLoss(LastPlace(), " is damaged: its length fails the checksum; ",
-                  input_.offset() - last_offset_, found ? " bytes lost" : " bytes lost, to the end");
+                  input_.offset() - last_offset_,
+                  found ? " bytes lost" : " bytes lost, to the end");
 }
 
 void RecordReader::Save(std::string* state) const {

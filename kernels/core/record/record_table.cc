@@ -15,7 +15,8 @@ namespace {
 // Leaves most descriptors to the rest of the program, and to other datasets.
 size_t MaxOpenFiles() {
   rlimit limit{};
-  return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? std::clamp<size_t>(limit.rlim_cur / 8, 1, 4096) : 1;
+  return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? std::clamp<size_t>(limit.rlim_cur / 8, 1, 4096)
+                                               : 1;
 }
 
 Status Stale(const std::string& place) {
@@ -82,7 +83,8 @@ Status RecordTable::Load(const Progress& progress) {
 }
 
 RecordTable::Location RecordTable::Locate(int64_t position) const {
-  const size_t file = std::upper_bound(starts_.begin(), starts_.end(), position) - starts_.begin() - 1;
+  const size_t file =
+      std::upper_bound(starts_.begin(), starts_.end(), position) - starts_.begin() - 1;
   return {file, position - starts_[file]};
 }
 

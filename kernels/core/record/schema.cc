@@ -8,7 +8,8 @@ const char* EncodingName(Encoding encoding) {
 }
 
 std::optional<Encoding> EncodingByName(std::string_view name) {
-  for (const Encoding each : {Encoding::kAuto, Encoding::kTensor, Encoding::kList, Encoding::kRaw}) {
+  for (const Encoding each :
+       {Encoding::kAuto, Encoding::kTensor, Encoding::kList, Encoding::kRaw}) {
     if (name == EncodingName(each)) return each;
   }
   return std::nullopt;

@@ -222,7 +222,8 @@ Status CheckListCast(const DType& dtype, Values* values) {
     if (StoreCast(number, dtype, scratch)) return true;
     std::ostringstream text;
     text << number;
-    status = InvalidArgument("expected ", dtype.name, ", found ", text.str(), ", which does not fit");
+    status =
+        InvalidArgument("expected ", dtype.name, ", found ", text.str(), ", which does not fit");
     return false;
   });
   return status;

@@ -158,7 +158,8 @@ Status MergeRepeats(std::string_view row, const RowFormat<T>& format, size_t fir
 
 template <typename T>
 Status ParseRow(std::string_view row, const RowFormat<T>& format, Entries<T>* entries) {
-  if (format.syntax == RowSyntax::kValues) return Tokenize<RowSyntax::kValues>(row, format, entries);
+  if (format.syntax == RowSyntax::kValues)
+    return Tokenize<RowSyntax::kValues>(row, format, entries);
   const size_t first = entries->size();
   TFEXT_RETURN_IF_ERROR(format.syntax == RowSyntax::kIds
                             ? Tokenize<RowSyntax::kIds>(row, format, entries)
