@@ -160,8 +160,9 @@ def read_own_capture(path: str) -> int:
     try:
         packets = tfe.PcapDataset(path, 4096)
         speed = rate(packets, lambda batch: len(batch[0]))
-    except tf.errors.DataLossError:
-        print('PcapDataset stops with an error here; on_error="skip" reads the intact packets.')
+    except tf.errors.DataLossError as error:
+        print(f"PcapDataset raises: {error.message}")
+        print('With on_error="skip" it reads the intact packets.')
         return 1
     print(f"PcapDataset: {speed:,.0f} packets/s, as {packets.element_spec}")
     return status

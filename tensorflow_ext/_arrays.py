@@ -30,7 +30,7 @@ def dtype_name(dtype: Any) -> str:
             if numpy_dtype.kind in "SUOT":
                 return "string"
             if numpy_dtype.name in _NUMERIC:
-                return numpy_dtype.name
+                return str(numpy_dtype.name)
     raise TypeError(f"records cannot hold the dtype {dtype!r}")
 
 
@@ -39,7 +39,8 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
     if name == "bfloat16":
         import ml_dtypes  # Comes with TensorFlow.
 
-        return np.dtype(ml_dtypes.bfloat16)
+        bfloat16: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+        return bfloat16
     return np.dtype(object if name == "string" else name)
 
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_ext import _arguments
+from tensorflow_ext._tracing import unconverted
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,9 @@ def symbolic_names(filenames: Any) -> tf.Tensor:
     return tf.concat([tf.reshape(part, [-1]) for part in parts], 0)
 
 
-@contextlib.contextmanager
-def on_host() -> Iterator[None]:
-    """Keeps a source on the CPU inside a `tf.device` scope for an accelerator."""
-    with tf.device("/device:CPU:0"):
-        yield
+def on_host() -> Any:
+    """Returns a scope that keeps a source on the CPU inside one for an accelerator."""
+    return tf.device("/device:CPU:0")
 
 
 class FileSource(tf.data.Dataset):
@@ -92,8 +90,7 @@ class FileSource(tf.data.Dataset):
     ) -> None:
         dataset = tf.data.experimental.from_variant(variant, outputs)
         if assemble is not None:
-            # Autograph would only slow the tracing down.
-            dataset = dataset.map(tf.autograph.experimental.do_not_convert(assemble))
+            dataset = dataset.map(unconverted(assemble))
         if options.shard is not None:
             # Keras would shard a second time, and drop data.
             settings = tf.data.Options()

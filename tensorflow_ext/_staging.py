@@ -29,7 +29,9 @@ from tensorflow_ext.manifest import Manifest
 
 PART_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 # Only files with such names are ever deleted.
-_OUR_FILE = re.compile(r"\.?(?P<part>.+)-[0-9a-f]{12}-\d{5,}\.tfrecord(\.index)?")
+_OUR_FILE = re.compile(
+    r"\.*(?P<part>\w.*)-[0-9a-f]{12}-\d{5,}\.tfrecord(\.index)?(\.\d+\.partial)?"
+)
 _SOLE_PART = "part"
 
 
@@ -45,7 +47,8 @@ class Claim:
         self._token = os.urandom(6).hex()
         self._lock_path = self._staging / f"{self._part}.lock"
         self._receipt_path = self._staging / f"{self._part}.json"
-        _make_folder(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        _sync(folder.parent)
         with _exclusive(folder):
             self._check_free(overwrite)
             self._staging.mkdir(exist_ok=True)
@@ -62,7 +65,7 @@ class Claim:
             for path in (*self._staging.glob("*.lock"), *_receipts(self._folder, sealed))
             if self._sole or path.stem == self._part
         }
-        for part in rivals:
+        for part in (*rivals, _SOLE_PART):
             if _is_locked(self._staging / f"{part}.lock"):
                 raise FileExistsError(
                     errno.EEXIST, f"{self._folder}: part {part!r} is being written"
@@ -72,10 +75,14 @@ class Claim:
         elif finished := [part for part, suffix in rivals.items() if suffix == ".json"]:
             taken = f"part {finished[0]!r} is there, waiting for merge_records"
         else:
-            others = (
-                p.name for p in self._folder.glob("*.tfrecord*") if not _OUR_FILE.match(p.name)
-            )
-            taken = next((f"{name} is there" for name in others if name[0] != "."), "")
+            # Beside a staging folder, files named like ours are what a crash left.
+            crashed = self._staging.exists()
+            others = [
+                path.name
+                for path in self._folder.glob("[!.]*.tfrecord*")
+                if not (crashed and _OUR_FILE.fullmatch(path.name))
+            ]
+            taken = f"{others[0]} is there" if others else ""
         if taken and not overwrite:
             raise FileExistsError(errno.EEXIST, f"{self._folder}: {taken}; pass overwrite=True")
         if self._sole:
@@ -93,7 +100,7 @@ class Claim:
 
     def finish(self, receipt: Manifest) -> None:
         """Declares the part complete. If it is the only one, seals the dataset."""
-        with _exclusive(self._folder), self._lock:
+        with _exclusive(self._folder), contextlib.closing(self._lock):
             if self._sole:
                 _seal(self._folder, receipt)
                 return
@@ -104,7 +111,11 @@ class Claim:
 
     def abandon(self) -> None:
         """Frees the space that the part took. The marker stays, unless old data does."""
-        with contextlib.suppress(OSError, DataError), self._lock, _exclusive(self._folder):
+        with (
+            contextlib.suppress(OSError, DataError),
+            contextlib.closing(self._lock),
+            _exclusive(self._folder),
+        ):
             self._remove_unfinished_files()
             sealed = _sealed(self._folder)
             if self._sole and sealed is not None and not _receipts(self._folder, sealed):
@@ -118,7 +129,8 @@ def merge(folder: Path, expected: Sequence[str] | None) -> Manifest:
     with _exclusive(folder):
         sealed = _sealed(folder)
         for lock in sorted(staging.glob("*.lock")):
-            state = "is still at work" if _is_locked(lock) else "did not finish; run it again"
+            failed = f"did not finish; run it again, or delete {lock} to go on without it"
+            state = "is still at work" if _is_locked(lock) else failed
             raise DamagedDataError(
                 f"{folder}: the dataset is unfinished: the writer of part {lock.stem!r} {state}"
             )
@@ -128,9 +140,9 @@ def merge(folder: Path, expected: Sequence[str] | None) -> Manifest:
             return sealed
         found = [path.stem for path in paths]
         if not paths or (expected is not None and set(found) != set(expected)):
+            wanted = "some parts" if expected is None else f"the parts {list(expected)}"
             raise DamagedDataError(
-                f"{folder}: the dataset is unfinished: expected "
-                f"{'some parts' if expected is None else f'the parts {list(expected)}'}, found {found}"
+                f"{folder}: the dataset is unfinished: expected {wanted}, found {found}"
             )
         receipts = [(f"part {path.stem!r}", _read_receipt(path)) for path in paths]
         merged = Manifest(
@@ -203,14 +215,6 @@ def _remove_files(folder: Path, keep: Manifest | None, part: str | None = None) 
 
 def _natural_order(name: str) -> list[int | str]:
     return [int(text) if i % 2 else text for i, text in enumerate(re.split(r"(\d+)", name))]
-
-
-def _make_folder(folder: Path) -> None:
-    """Makes the directory appear with its marker in it, so it never looks merely empty."""
-    (folder / manifest.STAGING if not folder.exists() else folder).mkdir(
-        parents=True, exist_ok=True
-    )
-    _sync(folder.parent)
 
 
 def _write_atomically(path: Path, content: bytes, via: Path | None = None) -> None:

@@ -44,6 +44,10 @@ def summarize_file(
         return facts | native.summarize_capture(path, progress)
 
     facts |= native.summarize_records(path, with_schema and not file.has_manifest, progress)
+    facts["damage"] = [
+        place.replace(": not a TFRecord file", ": not a capture, and not a TFRecord file")
+        for place in facts["damage"]
+    ]
     fields, problem = facts.pop("fields"), facts.pop("schema_problem")
     if with_schema:
         try:

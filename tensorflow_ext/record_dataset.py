@@ -13,6 +13,7 @@ from tensorflow_ext import _arguments, record_files
 from tensorflow_ext._core import native
 from tensorflow_ext._loader import ops
 from tensorflow_ext._source import FileSource, SourceOptions, on_host, symbolic_names
+from tensorflow_ext._tracing import unconverted
 from tensorflow_ext.errors import DamagedDataError
 from tensorflow_ext.record_files import RecordFile
 from tensorflow_ext.record_parsing import BatchLayout
@@ -150,6 +151,7 @@ class RecordDataset(FileSource):
         """How many records the files hold, or None if no manifest or index says."""
         return self._num_records
 
+    @unconverted
     def gather(self, indices: Any) -> Any:
         """Reads records by their position in the files, whatever the shuffling and the shard.
 

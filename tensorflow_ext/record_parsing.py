@@ -9,11 +9,13 @@ import tensorflow as tf
 
 from tensorflow_ext import _arguments
 from tensorflow_ext._loader import ops
+from tensorflow_ext._tracing import unconverted
 from tensorflow_ext.schema import Field, Schema, Shape, as_schema, as_shape
 
 _SECTIONS = {None: "any", False: "features", True: "feature_lists"}
 
 
+@unconverted
 def parse_records(
     serialized: Any,
     schema: Mapping[str, Any],

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import threading
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from pathlib import Path
 from types import TracebackType
@@ -150,6 +151,11 @@ class RecordWriter:
         except BaseException:
             self.abort()
             raise
+
+    def __del__(self) -> None:
+        if getattr(self, "_state", None) == "open":
+            message = f"{self._folder}: a RecordWriter was never closed, so its samples are lost"
+            warnings.warn(message, RuntimeWarning, stacklevel=1)
 
     def __enter__(self) -> RecordWriter:
         return self

@@ -23,6 +23,7 @@ import tensorflow as tf
 
 from tensorflow_ext import _arguments
 from tensorflow_ext._loader import ops
+from tensorflow_ext._tracing import unconverted
 
 MAX_DENSE_BYTES = 2**31
 
@@ -30,6 +31,7 @@ _WIDEST = -1048575  # DeepRec's spelling of None, which the kernel takes too.
 _OUTTYPES = (tf.int32, tf.int64, tf.float32, tf.float64)
 
 
+@unconverted
 def trans_csv_id2sparse(
     records: Any,
     max_id: int | None,
@@ -50,6 +52,7 @@ def trans_csv_id2sparse(
     return _sparse(_inputs(records, max_id, field_delim, duplicates, inputs), name)
 
 
+@unconverted
 def trans_csv_id2dense(
     records: Any,
     max_id: int | None,
@@ -71,6 +74,7 @@ def trans_csv_id2dense(
     return _dense(_inputs(records, max_id, field_delim, duplicates, inputs), max_bytes, name)
 
 
+@unconverted
 def trans_csv_kv2sparse(
     records: Any,
     max_id: int | None,
@@ -89,6 +93,7 @@ def trans_csv_kv2sparse(
     return _sparse(_inputs(records, max_id, field_delim, duplicates, inputs), name)
 
 
+@unconverted
 def trans_csv_kv2dense(
     records: Any,
     max_id: int | None,
@@ -108,6 +113,7 @@ def trans_csv_kv2dense(
     return _dense(_inputs(records, max_id, field_delim, duplicates, inputs), max_bytes, name)
 
 
+@unconverted
 def trans_csv_to_dense(
     records: Any,
     max_id: int | None,
@@ -180,7 +186,7 @@ def _inputs(
         raise TypeError(f"records must be strings, got {rows.dtype.name}")
     if rows.shape.rank not in (None, 1):
         raise ValueError(
-            f"records must be a vector of strings, got shape {rows.shape}; in a dataset, batch first"
+            f"records must be a vector, got shape {rows.shape}; in a dataset, batch first"
         )
     if max_id is None:
         width = _WIDEST

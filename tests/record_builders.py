@@ -39,7 +39,7 @@ def assert_identical(found, expected):
 
 
 def feature(value):
-    """An array is a serialized tensor, None has no kind, and a scalar or a list is a native list."""
+    """An array is a serialized tensor, None has no kind, and the rest are native lists."""
     if isinstance(value, tf.train.Feature):
         return value
     if value is None:

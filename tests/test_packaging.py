@@ -57,7 +57,8 @@ def test_the_wheel_runs_outside_the_checkout(wheel, tmp_path):
     code = """
 import tensorflow_ext as tfe
 tfe.write_records("data", [{"row": "1:2.5"}])
-print(tfe.__file__, tfe.trans_csv_kv2dense(next(iter(tfe.RecordDataset("data", 1)))["row"], 2).numpy())
+(batch,) = tfe.RecordDataset("data", 1)
+print(tfe.__file__, tfe.trans_csv_kv2dense(batch["row"], 2).numpy())
 """
     output = python(
         code, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")}

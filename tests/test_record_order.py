@@ -234,7 +234,7 @@ for pad in ({"x": [7, 2]}, True):
     inputs = {"x": keras.Input([None, 2], name="x")}
     model = keras.Model(inputs, keras.layers.Dense(1)(keras.layers.GlobalMaxPool1D()(inputs["x"])))
     model.compile("sgd", "mse", jit_compile=True)
-    options = dict(keys=["x"], label="label", shuffle=True, pad=pad, shapes=False, drop_remainder=True)
+    options = dict(keys=["x"], label="label", shuffle=True, pad=pad, drop_remainder=True)
     model.fit(tfe.RecordDataset(path, 3, **options), epochs=3, verbose=0)
     print(len(glob.glob(dumps + "/*before_optimizations.txt")))
 """

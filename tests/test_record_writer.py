@@ -287,3 +287,17 @@ def test_a_bad_argument_fails_before_anything_is_made(tmp_path, options, error, 
     with pytest.raises(error, match=text):
         tfe.write_records(**{"path": tmp_path / "new", "samples": [GOOD]} | options)
     assert not (tmp_path / "new").exists()
+
+
+def test_parts_that_lost_their_manifest_are_not_replaced_unasked(tmp_path):
+    tfe.write_records(tmp_path, [GOOD])
+    (tmp_path / "manifest.json").unlink()
+    with pytest.raises(FileExistsError, match="overwrite=True"):
+        tfe.write_records(tmp_path, [GOOD])
+    assert len(tfe.RecordDataset(tmp_path)) == 1
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_a_writer_that_is_never_closed_warns(tmp_path):
+    with pytest.warns(RuntimeWarning, match="never closed"):
+        tfe.RecordWriter(tmp_path).write(GOOD)

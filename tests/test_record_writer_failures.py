@@ -104,6 +104,7 @@ import errno, itertools, os, shutil, signal, sys
 import tensorflow_ext as tfe
 root, how, parts = sys.argv[1], sys.argv[2], sys.argv[3] == "True"
 tfe.write_records
+names = "mkdir open write rename replace unlink rmdir fsync add finish".split()
 
 def write(path):
     if parts:
@@ -121,7 +122,6 @@ for step in itertools.count():
     if (child := os.fork()) == 0:
         steps = itertools.count()
         def interrupt(frame, event, function):
-            names = ("mkdir", "open", "write", "rename", "replace", "unlink", "rmdir", "fsync", "add", "finish")
             if event == "c_call" and function.__name__ in names and next(steps) == step:
                 if how == "full":
                     raise OSError(errno.ENOSPC, "No space left on device")
@@ -129,6 +129,10 @@ for step in itertools.count():
         sys.setprofile(interrupt)
         try:
             write(path)
+        except OSError:
+            pass
+        except BaseException as error:
+            print("unexpected", repr(error), flush=True)
         finally:
             os._exit(int(next(steps) > step))
     if os.waitpid(child, 0)[1] == 0:

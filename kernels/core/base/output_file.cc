@@ -20,7 +20,8 @@ OutputFile::~OutputFile() {
 Status OutputFile::Open(const std::string& path) {
   path_ = path;
   std::random_device random;
-  const std::string hidden = Cat(FolderOf(path), ".", random(), random(), ".partial");
+  const std::string hidden =
+      Cat(FolderOf(path), ".", BaseName(path).substr(0, 220), ".", random(), random(), ".partial");
   descriptor_ = open(hidden.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) return SystemError(path_);
   hidden_path_ = hidden;

@@ -180,7 +180,7 @@ void DecodeList(const Values& values, const DType& dtype, char* out) {
   if (values.list == ListKind::kBytes) {
     ForEachListRun(values.bytes, values.list, [&](std::string_view text) {
       Store(text, out);
-      out += sizeof text;
+      out += dtype.size;
       return true;
     });
     return;
