@@ -25,7 +25,6 @@ struct Result {
   Status error;
   // The batcher's place after this result.
   std::string position;
-  int64_t epoch = 0;
 };
 
 // A reader, and the thread that runs it.
@@ -100,8 +99,8 @@ class Pass {
       }
     } catch (const std::bad_alloc&) {
       const Status error(Code::kResourceExhausted, "out of memory while reading a batch");
-      queue_.Push({Step::kFault, {}, error, position_, 0}, 0);
-      queue_.Push({Step::kEnd, {}, {}, position_, 0}, 0);
+      queue_.Push({Step::kFault, {}, error, position_}, 0);
+      queue_.Push({Step::kEnd, {}, {}, position_}, 0);
     }
   }
 
@@ -118,7 +117,6 @@ class Pass {
       }
     }
     result.position = position_ = batcher_.Position();
-    result.epoch = batcher_.epoch();
     size_t bytes = 0;
     for (const tf::Tensor& tensor : result.tensors) bytes += tensor.TotalBytes();
     const bool more = result.step != Step::kEnd;
@@ -174,9 +172,6 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
       *end_of_sequence = ended_ = true;
       return {};
     }
-    // An endless pass cannot claim its epochs at the start.
-    const int64_t started = result->epoch - dataset()->settings().batching.first_epoch + 1;
-    if (counter_ != nullptr && *counter_ < started) *counter_ = started;
     unclaimed_error_ = std::move(result->error);
     *tensors = std::move(result->tensors);
     return {};
@@ -228,6 +223,8 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
   void Start() {
     BatchOptions options = dataset()->settings().batching;
     if (counter_ != nullptr && splits_ == nullptr) {
+      // An endless pass counts as one epoch: how far it gets depends on buffers and timing, and
+      // the shards of a dataset must agree on where the next one starts.
       options.first_epoch += counter_->fetch_add(std::max<int64_t>(options.epochs, 1));
     }
     pass_ = std::make_unique<Pass>(*dataset(), options, splits_);

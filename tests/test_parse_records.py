@@ -336,3 +336,15 @@ ANY = Spec([None], tf.int64)
 def test_a_bad_argument_fails_at_the_call(call, error, text):
     with pytest.raises(error, match=text):
         call()
+
+
+def test_in_a_saved_model(tmp_path):
+    schema = {"x": Spec([None], tf.int32), "y": Field([], tf.float32, default=0.5)}
+    module = tf.Module()
+    module.parse = tf.function(
+        lambda records: tfe.parse_records(records, schema),
+        input_signature=[Spec([None], tf.string)],
+    )
+    tf.saved_model.save(module, str(tmp_path))
+    found = tf.saved_model.load(str(tmp_path)).parse([example(x=[1, 2])])
+    assert (found["x"].to_list(), found["y"].numpy().tolist()) == ([[1, 2]], [0.5])

@@ -121,7 +121,7 @@ def test_several_epochs_in_one_iteration(path, epochs):
     assert flat(dataset, "i") == epochs[3] + epochs[4]
     endless = shuffled(path, 30, epochs=None)
     assert flat(endless.take(5), "i") == epochs[0] + epochs[1] + epochs[2][:30]
-    assert flat(endless.take(2), "i") == epochs[3]
+    assert flat(endless.take(2), "i") == epochs[1]
 
 
 @pytest.mark.parametrize("done", [0, 3, 7, 8])

@@ -9,6 +9,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -139,19 +140,25 @@ def find_buildifier() -> str:
 
 
 def find_compiler() -> str:
-    """Returns the compiler that Bazel will use."""
+    """Returns the compiler that Bazel will use, after checking that it can build everything."""
     compiler = shutil.which(os.environ.get("CC", "gcc"))
-    if compiler is None or not _compiles(compiler, "charconv"):
-        raise BuildError("The build needs a C++17 compiler. Run:\n    sudo apt-get install g++")
+    parses_floats = 'double x; std::from_chars("", "", x);'
+    if compiler is None or not _compiles(compiler, "charconv", body=parses_floats):
+        raise BuildError("The build needs g++ 11 or later. Run:\n    sudo apt-get install g++")
+    if not Path(sysconfig.get_path("include"), "Python.h").exists():
+        package = f"python{sysconfig.get_python_version()}-dev"
+        raise BuildError(f"The build needs Python.h. Run:\n    sudo apt-get install {package}")
     return compiler
 
 
-def _compiles(compiler: str, header: str, *flags: str) -> bool:
+def _compiles(compiler: str, header: str, *flags: str, body: str = "") -> bool:
     with tempfile.TemporaryDirectory() as folder:
         command = [compiler, "-x", "c++", "-std=c++17", "-", "-o", f"{folder}/probe"]
         result = subprocess.run(
             [*command, *flags, "-lstdc++"],
-            input=f"#include <{header}>\nint main() {{}}\n",
+            input=f"#include <{header}>\nint main() {{ {body} }}\n",
+            # Bazel does not pass CPATH or LIBRARY_PATH on either.
+            env={"PATH": os.environ.get("PATH", os.defpath)},
             capture_output=True,
             text=True,
             check=False,

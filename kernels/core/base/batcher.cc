@@ -41,7 +41,6 @@ Step Batcher::Advance(Status* error) {
       source_->Begin(split_);
       phase_ = Phase::kReading;
     }
-    batch_epoch_ = split_.epoch;
     Fault fault;
     if (phase_ == Phase::kReading) {
       const Step step = source_->Fill(options_.batch_size, &fault);

@@ -36,9 +36,6 @@ class Batcher {
   // kItem: the source holds a batch, until the next call. kFault: `*error` is to be raised.
   Step Next(Status* error);
 
-  // The epoch of the last batch.
-  int64_t epoch() const { return batch_epoch_; }
-
   // The fault that ended the last batch, if one did. The next call returns it.
   const Status& upcoming_error() const { return held_error_; }
 
@@ -62,7 +59,6 @@ class Batcher {
 
   Phase phase_ = Phase::kStart;
   Split split_;
-  int64_t batch_epoch_ = 0;
   bool epoch_had_batch_ = false;
   bool source_holds_batch_ = false;
   Status held_error_;

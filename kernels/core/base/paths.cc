@@ -13,7 +13,7 @@ bool NamedLikeNote(const std::string& name) {
     if (StartsWith(name, start)) return true;
   }
   for (const char* end : {".json", ".idx", ".index", ".txt", ".md", ".csv", ".tsv", ".log", ".yaml",
-                          ".yml", ".pbtxt", ".md5", ".sha256"}) {
+                          ".yml", ".pbtxt", ".md5", ".sha256", ".py", ".ipynb", ".sh"}) {
     if (EndsWith(name, end)) return true;
   }
   return false;
