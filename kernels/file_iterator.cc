@@ -138,11 +138,6 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
         counter_(params.dataset->epoch_counter()),
         order_(Crc32c(params.dataset->OrderDescription())) {}
 
-  ~FileIterator() override {
-    // Keras stops after len(dataset) batches, so it does not ask for an error behind the last.
-    if (!unclaimed_error_.ok()) Warn("reading stopped at an error: " + unclaimed_error_.message());
-  }
-
   bool SymbolicCheckpointCompatible() const override { return true; }
 
   absl::Status Initialize(IteratorContext* context) override {
@@ -165,14 +160,16 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
     std::optional<Result> result = pass_->Next(context);
     if (!result) return absl::CancelledError("the iterator was cancelled");
     position_ = std::move(result->position);
-    unclaimed_error_ = {};
     if (result->step == Step::kFault) return ToTf(result->error);
     if (result->step == Step::kEnd) {
       pass_.reset();
       *end_of_sequence = ended_ = true;
       return {};
     }
-    unclaimed_error_ = std::move(result->error);
+    // Keras stops after len(dataset) batches, so it would never meet an error behind the last.
+    if (!result->error.ok() && dataset()->Cardinality(tf::data::CardinalityOptions()) > 0) {
+      Warn("a batch ends early at this error: " + result->error.message());
+    }
     *tensors = std::move(result->tensors);
     return {};
   }
@@ -238,7 +235,6 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
   std::unique_ptr<Pass> pass_;
   // After the last result that was handed out; empty before the first.
   std::string position_;
-  Status unclaimed_error_;
   bool ended_ = false;
 };
 

@@ -223,12 +223,6 @@ def test_skip_refills_the_batch_and_logs(source, capfd):
     assert f"skipped {path}: " in capfd.readouterr().err
 
 
-def test_an_error_that_nobody_asks_for_is_logged(source, capfd):
-    path = source.write("a", range(7), bad=[2])
-    assert source.numbers([next(iter(source.dataset(path, 5)))]) == [0, 1]
-    assert f"reading stopped at an error: {path}" in capfd.readouterr().err
-
-
 @pytest.mark.parametrize(
     "options",
     [{}, {"batch_size": 3}, {"batch_size": 3, "drop_remainder": True}, {"shard": (1, 2)}],

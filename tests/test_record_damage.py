@@ -162,3 +162,11 @@ def test_many_faults_are_counted_not_listed(tmp_path, capfd):
     lines = capfd.readouterr().err.splitlines()
     assert len(lines) == 101
     assert f"150 more bad places in {path} (250 skipped" in lines[-1]
+
+
+def test_a_fault_in_the_last_batch_is_seen_by_a_reader_that_stops_at_the_length(tmp_path, capfd):
+    (part,) = written(tmp_path, 8)
+    part.write_bytes(flipped(part.read_bytes(), 8 * 200))
+    dataset = tfe.RecordDataset(tmp_path, 4).prefetch(5)
+    assert flat(dataset.take(len(dataset)), "i") == [*range(6)]
+    assert f"a batch ends early at this error: {part}: record 6" in capfd.readouterr().err

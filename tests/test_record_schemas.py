@@ -251,3 +251,9 @@ def test_a_cut_manifest_is_damage_and_another_programs_is_ignored(tmp_path):
         assert "not JSON" in until_error(symbolic)[1].message
     manifest.write_text('{"audio": "a.wav"}\n{"audio": "b.wav"}\n')
     assert flat(tfe.RecordDataset(tmp_path), "i") == flat(symbolic, "i") == [1]
+
+
+def test_sequences_whose_steps_have_no_kind_are_left_out(tmp_path):
+    records = [sequence_example({"i": 1}, never=[None]), sequence_example({}, i=[None, None])]
+    (batch,) = tfe.RecordDataset(write_stock(tmp_path / "a", records), 2)
+    assert {key: value.to_list() for key, value in batch.items()} == {"i": [[1], []]}

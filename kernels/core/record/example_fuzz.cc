@@ -51,11 +51,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (!inferrer.Result(&schema).ok()) return 0;
   for (const Layout layout : {Layout::kRagged, Layout::kPaddedWithShapes}) {
     for (FieldSpec& field : schema) field.layout = layout;
-    RecordBatch batch(&schema);
+    RecordBatch batch(&schema, /*refuse_other_keys=*/true);
     for (const std::string_view record : records) {
       const Status status = batch.Add(record);
       Require(status.ok() || status.message().find("2 GiB") != std::string::npos,
-              "an inferred schema reads its records");
+              "an inferred schema reads its records: " + status.message());
     }
     StringOutputs outputs;
     static_cast<void>(batch.Write(false, {}, &outputs));

@@ -137,12 +137,13 @@ Status SchemaInferrer::Result(Schema* schema) const {
       field.section = Section::kFeatureLists;
       field.shape.insert(field.shape.begin(), kAnySize);
       if (!schema->empty() && schema->back().key == field.key) {
-        schema->back().section = Section::kFeatures;
         do {
           field.name += "_sequence";
         } while (evidence_.count({field.name, Section::kFeatures}) != 0 ||
                  evidence_.count({field.name, Section::kFeatureLists}) != 0);
       }
+    } else if (evidence_.count({field.key, Section::kFeatureLists}) != 0) {
+      field.section = Section::kFeatures;
     }
     schema->push_back(std::move(field));
   }

@@ -1,8 +1,23 @@
 #include "kernels/core/record/record_batch.h"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 namespace tfext {
+namespace {
+
+// Whether a Feature, or any step of a FeatureList, holds a list. What does not has nothing to lose.
+bool HasKind(std::string_view value, Section section) {
+  const auto lacks_kind = [](std::string_view message) {
+    Feature feature;
+    return ParseFeature(message, &feature) && feature.kind == ListKind::kNone;
+  };
+  return !(section == Section::kFeatures ? lacks_kind(value)
+                                         : ForEachMessage(value, 1, lacks_kind));
+}
+
+}  // namespace
 
 RecordBatch::RecordBatch(const Schema* schema, bool refuse_other_keys)
     : refuse_other_keys_(refuse_other_keys) {
@@ -15,12 +30,12 @@ RecordBatch::RecordBatch(const Schema* schema, bool refuse_other_keys)
 
 Status RecordBatch::FindKeys(std::string_view record) {
   std::fill(found_.begin(), found_.end(), Found());
-  std::optional<std::string_view> other_key;
+  std::map<std::pair<std::string_view, Section>, std::string_view> others;
   const auto walk = [&](Section section) {
     return ForEachEntry(record, section, [&](std::string_view key, std::string_view value) {
       const auto slot = slot_of_key_.find(key);
       if (slot == slot_of_key_.end()) {
-        if (!value.empty()) other_key = key;
+        if (refuse_other_keys_) others[{key, section}] = value;
       } else if (section == Section::kFeatures) {
         found_[slot->second].message = value;
       } else {
@@ -40,8 +55,9 @@ Status RecordBatch::FindKeys(std::string_view record) {
                            : found_[slot_of_column_[i]].feature.kind == ListKind::kNone;
   }
   if (look_further && !walk(Section::kFeatureLists)) return NotAnExample();
-  if (refuse_other_keys_ && other_key) {
-    return InvalidArgument("key ", Quoted(*other_key), ": it is not in the schema");
+  for (const auto& [place, value] : others) {
+    if (!HasKind(value, place.second)) continue;
+    return InvalidArgument("key ", Quoted(place.first), ": it is not in the schema");
   }
   return {};
 }

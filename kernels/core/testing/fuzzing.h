@@ -16,9 +16,9 @@ namespace tfext {
 // Valid inputs to start from.
 std::vector<std::string> StartingInputs();
 
-inline void Require(bool holds, const char* property) {
+inline void Require(bool holds, const std::string& property) {
   if (holds) return;
-  std::fprintf(stderr, "violated: %s\n", property);
+  std::fprintf(stderr, "violated: %s\n", property.c_str());
   std::abort();
 }
 
