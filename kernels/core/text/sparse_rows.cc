@@ -73,47 +73,54 @@ Status RejectRepeat(std::string_view row, const RowFormat<T>& format, int64_t id
   return tokens.Reject(Cat("id ", id, problem));
 }
 
+constexpr unsigned kPositionBits = 7;
+constexpr size_t kShortRow = size_t{1} << kPositionBits;
+
+// The compiler's portable vectors, of the width that every 64-bit processor has.
+using IntVector [[gnu::vector_size(16)]] = int32_t;
+using DoubleVector [[gnu::vector_size(16)]] = double;
+
+// A comparison sort of random ids spends its time on mispredicted branches. Counting the smaller
+// keys has none. A key is an id with its position in the low bits, which keeps the sort stable.
+template <typename Key, typename Vector, typename Entry>
+void SortByCounting(Entry* row, size_t size) {
+  constexpr size_t kLanes = sizeof(Vector) / sizeof(Key);
+  Entry copy[kShortRow];
+  Key keys[kShortRow + 2 * kLanes];
+  std::copy_n(row, size, copy);
+  for (size_t i = 0; i < size; ++i) {
+    keys[i] = static_cast<Key>(row[i].id << kPositionBits | static_cast<int64_t>(i));
+  }
+  std::fill_n(keys + size, 2 * kLanes, Key{0});
+  for (size_t first = 0; first < size; first += 2 * kLanes) {
+    const auto low = Load<Vector>(reinterpret_cast<const char*>(keys + first));
+    const auto high = Load<Vector>(reinterpret_cast<const char*>(keys + first + kLanes));
+    decltype(low < high) ranks[2] = {};
+    for (size_t j = 0; j < size; ++j) {
+      // A true comparison is -1.
+      ranks[0] -= keys[j] < low;
+      ranks[1] -= keys[j] < high;
+    }
+    for (size_t i = 0; i < std::min(2 * kLanes, size - first); ++i) {
+      row[ranks[i / kLanes][i % kLanes]] = copy[first + i];
+    }
+  }
+}
+
 // A stable sort by id.
 template <typename Entry>
 void SortRow(Entry* row, size_t size) {
   const auto by_id = [](const Entry& a, const Entry& b) { return a.id < b.id; };
   if (std::is_sorted(row, row + size, by_id)) return;
-  // A comparison sort of random ids spends its time on mispredicted branches. Counting the smaller
-  // keys has none, and vectorises. The position in the low bits keeps it stable.
-  constexpr unsigned kPositionBits = 7;
-  constexpr size_t kShort = size_t{1} << kPositionBits;
-  constexpr int64_t kExactInDouble = int64_t{1} << (53 - kPositionBits);
-  const int64_t largest = std::max_element(row, row + size, by_id)->id;
-  if (size > kShort || largest >= kExactInDouble) return std::stable_sort(row, row + size, by_id);
-  Entry copy[kShort];
-  std::copy_n(row, size, copy);
-  const auto place_by_rank = [&](auto zero) {
-    using Key = decltype(zero);
-    constexpr size_t kLanes = 8;
-    const size_t padded = (size + kLanes - 1) / kLanes * kLanes;
-    Key keys[kShort];
-    Key ranks[kShort];
-    std::fill_n(keys, padded, zero);
-    std::fill_n(ranks, padded, zero);
-    for (size_t i = 0; i < size; ++i) {
-      keys[i] = static_cast<Key>(static_cast<uint64_t>(copy[i].id) << kPositionBits | i);
-    }
-    for (size_t first = 0; first < padded; first += kLanes) {
-      Key counts[kLanes] = {};
-      for (size_t j = 0; j < size; ++j) {
-        for (size_t lane = 0; lane < kLanes; ++lane) {
-          counts[lane] += keys[j] < keys[first + lane] ? Key{1} : zero;
-        }
-      }
-      std::copy_n(counts, kLanes, ranks + first);
-    }
-    for (size_t i = 0; i < size; ++i) row[static_cast<size_t>(ranks[i])] = copy[i];
-  };
+  int64_t id_bits = 0;
+  for (size_t i = 0; i < size; ++i) id_bits |= row[i].id;
   // Baseline x86-64 compares vectors of int32 and of double, but not of int64.
-  if (largest < (int64_t{1} << (31 - kPositionBits))) {
-    place_by_rank(int32_t{0});
+  if (size <= kShortRow && id_bits >> (31 - kPositionBits) == 0) {
+    SortByCounting<int32_t, IntVector>(row, size);
+  } else if (size <= kShortRow && id_bits >> (53 - kPositionBits) == 0) {
+    SortByCounting<double, DoubleVector>(row, size);
   } else {
-    place_by_rank(0.0);
+    std::stable_sort(row, row + size, by_id);
   }
 }
 
