@@ -1,4 +1,4 @@
-"""Reads `dataset_metadata.json`, which a widely copied recipe writes beside its TFRecord file.
+"""Reads `dataset_metadata.json`, which a published recipe writes beside its TFRecord file.
 
 It has `num_samples`, and in `key_info` the last sample's keys: "@@int" for a Python int, else the
 `repr` of an array's dtype and its shape.

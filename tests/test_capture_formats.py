@@ -226,3 +226,14 @@ def test_each_container_resumes_from_a_checkpoint(tmp_path, container, compress)
     iterator = iter(dataset)
     next(iterator)
     assert flat(save_and_restore(iterator, dataset, tmp_path), 1) == packets[5000:]
+
+
+def test_packets_outlive_their_reader_and_can_be_stored(tmp_path):
+    packets = build.payloads(3000)
+    (tmp_path / "a").write_bytes(build.pcap(packets))
+    singles = tfe.PcapDataset(tmp_path / "a", 100).unbatch()
+    singles.save(str(tmp_path / "saved"))
+    assert flat(tf.data.Dataset.load(str(tmp_path / "saved")).batch(500), 1) == packets
+    kept = list(singles.shuffle(1000).batch(70))
+    del singles
+    assert sorted(flat(kept, 1)) == packets
