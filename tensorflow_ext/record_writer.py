@@ -6,7 +6,7 @@ import contextlib
 import os
 import threading
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -128,12 +128,15 @@ class RecordWriter:
             if self._state == "closed":
                 return
             self._check_open()
-            with self._aborting_on_error():
+            try:
                 # Even an empty part has a file, whose name ties its receipt to the manifest.
                 if self._file is None and not self._parts:
                     self._open_file(self._columns)
                 self._finish_file()
                 self._claim.finish(Manifest(self.schema, tuple(self._parts)))
+            except BaseException:
+                self.abort()
+                raise
             self._state = "closed"
 
     def abort(self) -> None:
@@ -143,14 +146,6 @@ class RecordWriter:
                 self._state = "aborted, and its samples are discarded"
                 self._file = None
                 self._claim.abandon()
-
-    @contextlib.contextmanager
-    def _aborting_on_error(self) -> Iterator[None]:
-        try:
-            yield
-        except BaseException:
-            self.abort()
-            raise
 
     def __del__(self) -> None:
         if getattr(self, "_state", None) == "open":

@@ -52,7 +52,6 @@ class InputStream {
   uint64_t offset() const { return buffer_offset_ + begin_; }
   const std::string& path() const { return path_; }
   Compression compression() const { return compression_; }
-  uint64_t stored_size() const { return file_->size(); }
 
   // Records the place, and enough of the file to recognise it.
   void Save(std::string* state) const;

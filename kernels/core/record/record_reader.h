@@ -27,8 +27,7 @@ class RecordReader {
 
   // Records so far, where a damaged stretch counts as one.
   int64_t count() const { return count_; }
-  // Where the last record or damaged stretch began.
-  uint64_t last_offset() const { return last_offset_; }
+  // Names the last record or damaged stretch.
   std::string LastPlace() const { return RecordPlace(input_.path(), count_ - 1, last_offset_); }
 
   const InputStream& input() const { return input_; }
