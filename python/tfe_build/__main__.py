@@ -34,7 +34,9 @@ def main(command: str, *arguments: str) -> int:
         return subprocess.run([tools.find_buildifier(), *arguments], check=False).returncode
     if command == "tidy":
         return _tidy(list(arguments))
-    if command == "build":
+    if command == "libpcap":
+        print(tools.find_libpcap())
+    elif command == "build":
         Bazel().build_libraries(tools.ROOT / "tensorflow_ext")
     else:
         bazel = Bazel(tests=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes.util
 import fcntl
 import os
 import re
@@ -137,6 +138,15 @@ def find_buildifier() -> str:
     return shutil.which("buildifier") or str(
         from_conda_forge("buildifier", ("buildifier",), alternative) / "bin" / "buildifier"
     )
+
+
+def find_libpcap() -> str:
+    """Returns a value for TFE_LIBPCAP. The tests of filters and of live capture need it."""
+    found = os.environ.get("TFE_LIBPCAP") or ctypes.util.find_library("pcap")
+    if found:
+        return found
+    prefix = from_conda_forge("libpcap", ("libpcap",), "sudo apt-get install libpcap0.8")
+    return str(prefix / "lib" / "libpcap.so")
 
 
 def find_compiler() -> str:
