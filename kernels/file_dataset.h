@@ -55,6 +55,9 @@ class FileDataset : public tf::data::DatasetBase {
   // Null if all epochs are alike.
   virtual EpochCounter* epoch_counter() const { return nullptr; }
 
+  // A live stream has no checkpoints, and Ctrl-C ends a wait for it.
+  virtual bool reads_stream() const { return false; }
+
   // What decides the order of elements. A checkpoint fits only a dataset with the same text.
   // It names files without their directory, so that data can move.
   virtual std::string OrderDescription() const;

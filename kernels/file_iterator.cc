@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "kernels/core/base/crc32c.h"
+#include "kernels/core/base/interrupt.h"
 #include "kernels/core/base/read_ahead.h"
 #include "kernels/core/base/skip_log.h"
 #include "tensorflow/core/framework/cancellation.h"
@@ -18,13 +19,17 @@ using tf::data::IteratorContext;
 
 constexpr int64_t kCheckpointVersion = 1;
 
+Status StreamHasNoCheckpoint() {
+  return FailedPrecondition("a stream has no checkpoints, because it cannot be read again");
+}
+
 struct Result {
   Step step = Step::kEnd;
   std::vector<tf::Tensor> tensors;
   // For kFault, the error. For kItem, the error that cut the batch short and comes next, if any.
   Status error;
   // The batcher's place after this result.
-  std::string position;
+  Bookmark position;
 };
 
 // A reader, and the thread that runs it.
@@ -32,7 +37,8 @@ class Pass {
  public:
   Pass(const FileDataset& dataset, const BatchOptions& options,
        std::shared_ptr<tf::data::SplitProvider> splits)
-      : reader_(dataset.NewReader([this](uint64_t) {
+      : live_(dataset.reads_stream()),
+        reader_(dataset.NewReader([this](uint64_t) {
           return cancelled_ ? Status(Code::kCancelled, "the iterator was cancelled") : Status();
         })),
         batcher_(reader_->source(), options, splits ? FeedFrom(std::move(splits)) : nullptr) {}
@@ -44,7 +50,7 @@ class Pass {
 
   Batcher& batcher() { return batcher_; }
 
-  // Nothing if the pass was cancelled.
+  // Nothing if the pass was cancelled, or the wait for a stream interrupted.
   std::optional<Result> Next(IteratorContext* context) {
     if (thread_ == nullptr) {
       thread_ = context->StartThread(
@@ -84,11 +90,21 @@ class Pass {
     queue_.Close();
   }
 
+  std::optional<Result> Pop() {
+    if (live_) {
+      const InterruptWatch watch;
+      while (!queue_.AwaitResult(std::chrono::milliseconds(50))) {
+        if (watch.interrupted()) return std::nullopt;
+      }
+    }
+    return queue_.Pop();
+  }
+
   std::optional<Result> Wait(tf::CancellationManager* manager) {
-    if (manager == nullptr) return queue_.Pop();
+    if (manager == nullptr) return Pop();
     const tf::CancellationToken token = manager->get_cancellation_token();
     if (!manager->RegisterCallback(token, [this] { Cancel(); })) return std::nullopt;
-    std::optional<Result> result = queue_.Pop();
+    std::optional<Result> result = Pop();
     manager->DeregisterCallback(token);
     return result;
   }
@@ -116,17 +132,18 @@ class Pass {
         result.tensors.clear();
       }
     }
-    result.position = position_ = batcher_.Position();
+    result.position = position_ = batcher_.bookmark();
     size_t bytes = 0;
     for (const tf::Tensor& tensor : result.tensors) bytes += tensor.TotalBytes();
     const bool more = result.step != Step::kEnd;
     return queue_.Push(std::move(result), bytes) && more;
   }
 
+  const bool live_;
   std::atomic<bool> cancelled_{false};
   std::unique_ptr<BatchReader> reader_;
   Batcher batcher_;
-  std::string position_;
+  Bookmark position_;
   ReadAheadQueue<Result> queue_;
   std::unique_ptr<tf::Thread> thread_;
 };
@@ -180,14 +197,16 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
     if (splits_ != nullptr) {
       return absl::UnimplementedError("a dynamically sharded iterator cannot be checkpointed");
     }
+    if (dataset()->reads_stream()) return ToTf(StreamHasNoCheckpoint());
     TF_RETURN_IF_ERROR(writer->WriteScalar(prefix(), "version", kCheckpointVersion));
     TF_RETURN_IF_ERROR(writer->WriteScalar(prefix(), "order", order_));
     TF_RETURN_IF_ERROR(writer->WriteScalar(prefix(), "epochs", counter_ ? counter_->load() : 0));
-    return writer->WriteScalar(prefix(), "position", tf::tstring(position_));
+    return writer->WriteScalar(prefix(), "position", tf::tstring(position_.Serialize()));
   }
 
   absl::Status RestoreInternal(IteratorContext*, tf::data::IteratorStateReader* reader) override {
     const std::lock_guard lock(mutex_);
+    if (dataset()->reads_stream()) return ToTf(StreamHasNoCheckpoint());
     int64_t version = 0;
     TF_RETURN_IF_ERROR(reader->ReadScalar(prefix(), "version", &version));
     if (version != kCheckpointVersion) {
@@ -206,10 +225,11 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
     }
     pass_.reset();
     ended_ = false;
-    position_ = position;
-    if (!position_.empty()) {
+    position_ = {};
+    if (!position.empty()) {
       pass_ = std::make_unique<Pass>(*dataset(), dataset()->settings().batching, nullptr);
-      TF_RETURN_IF_ERROR(ToTf(pass_->batcher().Restore(position_)));
+      TF_RETURN_IF_ERROR(ToTf(pass_->batcher().Restore({position.data(), position.size()})));
+      position_ = pass_->batcher().bookmark();
     }
     if (counter_ != nullptr) *counter_ = epochs;
     return {};
@@ -234,7 +254,7 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
   std::mutex mutex_;
   std::unique_ptr<Pass> pass_;
   // After the last result that was handed out; empty before the first.
-  std::string position_;
+  Bookmark position_;
   bool ended_ = false;
 };
 

@@ -11,7 +11,22 @@ uint64_t BatchingCode(const BatchOptions& options) {
          (options.skip_faults ? 1U : 0U);
 }
 
+BatchOptions WithBatching(BatchOptions options, uint64_t code) {
+  options.batch_size = static_cast<int64_t>(code >> 2U);
+  options.drop_remainder = (code & 2U) != 0;
+  options.skip_faults = (code & 1U) != 0;
+  return options;
+}
+
 }  // namespace
+
+std::string Bookmark::Serialize() const {
+  if (snapshot == nullptr) return {};
+  std::string position;
+  Append(results_since, &position);
+  Append(batching, &position);
+  return position + *snapshot;
+}
 
 Batcher::Batcher(RowSource* source, const BatchOptions& options, SplitFeed feed)
     : source_(source), options_(options), feed_(std::move(feed)), split_{options.first_epoch, 0} {
@@ -22,10 +37,10 @@ Step Batcher::Next(Status* error) {
   if (source_holds_batch_) source_->Clear();
   const Step step = Advance(error);
   source_holds_batch_ = step == Step::kItem;
-  if (held_error_.ok() && (source_holds_batch_ || source_->rows() == 0)) {
+  if (CanSnapshot() && (step == Step::kEnd || source_->ClaimSnapshot())) {
     TakeSnapshot();
   } else {
-    ++results_since_snapshot_;
+    ++bookmark_.results_since;
   }
   return step;
 }
@@ -97,31 +112,27 @@ Status Batcher::NextSplit(std::optional<Split>* next) {
   return {};
 }
 
-void Batcher::TakeSnapshot() {
-  snapshot_.clear();
-  Append(static_cast<uint32_t>(phase_), &snapshot_);
-  Append<uint32_t>(epoch_had_batch_ ? 1 : 0, &snapshot_);
-  Append(options_.first_epoch, &snapshot_);
-  Append(split_.epoch, &snapshot_);
-  Append(split_.index, &snapshot_);
-  source_->Save(&snapshot_);
-  results_since_snapshot_ = 0;
+bool Batcher::CanSnapshot() const {
+  return held_error_.ok() && (source_holds_batch_ || source_->rows() == 0);
 }
 
-std::string Batcher::Position() const {
-  std::string position;
-  Append(results_since_snapshot_, &position);
-  Append(BatchingCode(options_), &position);
-  return position + snapshot_;
+void Batcher::TakeSnapshot() {
+  auto snapshot = std::make_shared<std::string>();
+  constexpr size_t kUsualSize = 128;
+  snapshot->reserve(kUsualSize);
+  Append(static_cast<uint32_t>(phase_), snapshot.get());
+  Append<uint32_t>(epoch_had_batch_ ? 1 : 0, snapshot.get());
+  Append(options_.first_epoch, snapshot.get());
+  Append(split_.epoch, snapshot.get());
+  Append(split_.index, snapshot.get());
+  source_->Save(snapshot.get());
+  bookmark_ = {std::move(snapshot), 0, BatchingCode(options_)};
 }
 
 Status Batcher::Restore(std::string_view position) {
   Cursor state(position);
   const auto results = state.Read<uint64_t>();
-  if (state.Read<uint64_t>() != BatchingCode(options_) && results > 0) {
-    return FailedPrecondition("the checkpoint was made at an error, so it needs the same",
-                              " batch_size, drop_remainder and on_error");
-  }
+  const auto batching = state.Read<uint64_t>();
   phase_ = static_cast<Phase>(state.Read<uint32_t>());
   epoch_had_batch_ = state.Read<uint32_t>() != 0;
   options_.first_epoch = state.Read<int64_t>();
@@ -139,12 +150,26 @@ Status Batcher::Restore(std::string_view position) {
   }
   if (!state.ok()) return DataLoss("the checkpoint is cut short");
   TakeSnapshot();
+  return Replay(results, batching);
+}
+
+Status Batcher::Replay(uint64_t results, uint64_t batching) {
+  const BatchOptions wanted = options_;
+  const bool differs = batching != BatchingCode(wanted);
+  if (differs) options_ = WithBatching(wanted, batching);
   Status error;
   for (uint64_t i = 0; i < results; ++i) {
     if (Next(&error) == Step::kEnd) {
       return FailedPrecondition("the files have changed since the checkpoint was made");
     }
   }
+  options_ = wanted;
+  if (!differs) return {};
+  if (!CanSnapshot()) {
+    return FailedPrecondition("the checkpoint was made at an error, so it needs the same",
+                              " batch_size, drop_remainder and on_error");
+  }
+  TakeSnapshot();
   return {};
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,19 @@ struct BatchOptions {
   int64_t epochs = 1;
 };
 
+// A batcher's place. Cheap to copy, however much state the source has.
+struct Bookmark {
+  // What Batcher::Restore() takes. Empty for a default bookmark.
+  std::string Serialize() const;
+
+  // Collected rows and a held error cannot be saved. So a place is an earlier state without them,
+  // plus the number of results since, which Restore() reads again and throws away.
+  std::shared_ptr<const std::string> snapshot;
+  uint64_t results_since = 0;
+  // The options under which those results were cut.
+  uint64_t batching = 0;
+};
+
 // Walks the splits of each epoch, cuts batches, applies the error policy and knows its place.
 // Batches span splits but not epochs.
 class Batcher {
@@ -40,7 +54,8 @@ class Batcher {
   const Status& upcoming_error() const { return held_error_; }
 
   // The place after the last result.
-  std::string Position() const;
+  const Bookmark& bookmark() const { return bookmark_; }
+  std::string Position() const { return bookmark_.Serialize(); }
   // Moves a new batcher there.
   Status Restore(std::string_view position);
 
@@ -50,7 +65,9 @@ class Batcher {
 
   Step Advance(Status* error);
   Status NextSplit(std::optional<Split>* next);
+  bool CanSnapshot() const;
   void TakeSnapshot();
+  Status Replay(uint64_t results, uint64_t batching);
 
   RowSource* source_;
   BatchOptions options_;
@@ -62,11 +79,7 @@ class Batcher {
   bool epoch_had_batch_ = false;
   bool source_holds_batch_ = false;
   Status held_error_;
-
-  // Collected rows and a held error cannot be saved. So a position is the last state without
-  // them, plus the number of results since, which Restore() reads again and throws away.
-  std::string snapshot_;
-  uint64_t results_since_snapshot_ = 0;
+  Bookmark bookmark_;
 };
 
 }  // namespace tfext

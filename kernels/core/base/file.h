@@ -24,7 +24,12 @@ class File {
   // Reads `size` bytes, or fewer only at the end of the file.
   virtual Status ReadAt(uint64_t offset, size_t size, char* buffer, size_t* got) const = 0;
 
-  // The same, into a string that is resized to what was read.
+  // A stream has no size and ignores offsets. Once AwaitBytes() is true, ReadAt() gives what has
+  // arrived, and nothing at the end.
+  virtual bool is_stream() const { return false; }
+  virtual bool AwaitBytes(int /*milliseconds*/) const { return true; }
+
+  // ReadAt(), into a string that is resized to what was read.
   Status ReadString(uint64_t offset, size_t size, std::string* bytes) const;
 };
 

@@ -24,14 +24,45 @@ Status InputStream::Open(const FileSystem& files, const std::string& path, Plain
   path_ = path;
   progress_ = std::move(progress);
   TFEXT_RETURN_IF_ERROR(files.Open(path, &file_));
-  TFEXT_RETURN_IF_ERROR(file_->ReadString(0, kHeadSize, &head_));
+  TFEXT_RETURN_IF_ERROR(ReadHead());
   if (is_plain == nullptr || !is_plain(head_)) compression_ = SniffCompression(head_);
   decompressor_ = Decompressor::For(compression_);
   return {};
 }
 
+Status InputStream::ReadHead() {
+  if (!is_stream()) return file_->ReadString(0, kHeadSize, &head_);
+  constexpr size_t kMagicSize = 4;
+  char bytes[kMagicSize];
+  for (size_t got = 1; got > 0 && head_.size() < kMagicSize; head_.append(bytes, got)) {
+    TFEXT_RETURN_IF_ERROR(ReadStream(bytes, kMagicSize - head_.size(), &got));
+  }
+  return {};
+}
+
+Status InputStream::ReadStream(char* buffer, size_t size, size_t* got) {
+  // In short steps, so that cancelling is noticed.
+  constexpr int64_t kStepMs = 20;
+  while (true) {
+    if (progress_) TFEXT_RETURN_IF_ERROR(progress_(stored_offset_));
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
+    if (file_->AwaitBytes(static_cast<int>(std::clamp<int64_t>(left.count(), 0, kStepMs)))) {
+      return file_->ReadAt(0, size, buffer, got);
+    }
+    timed_out_ = left.count() <= kStepMs;
+    if (timed_out_) return {};
+  }
+}
+
+bool InputStream::Await(size_t size, Clock::time_point deadline) {
+  deadline_ = deadline;
+  Ensure(size);
+  deadline_ = Clock::time_point::max();
+  return !std::exchange(timed_out_, false);
+}
+
 bool InputStream::Refill(size_t size) {
-  while (available() < size && !ended_) {
+  while (available() < size && !ended_ && !timed_out_) {
     if (end_ == capacity_) MakeRoom(size);
     Produce();
   }
@@ -63,10 +94,19 @@ void InputStream::Produce() {
   status_ = decompressor_ != nullptr ? Decompress(room, capacity_ - end_, &got)
                                      : ReadStored(room, capacity_ - end_, &got);
   end_ += got;
-  ended_ = got == 0 || !status_.ok();
+  ended_ = (got == 0 && !timed_out_) || !status_.ok();
 }
 
 Status InputStream::ReadStored(char* buffer, size_t size, size_t* got) {
+  if (is_stream()) {
+    if (stored_offset_ < head_.size()) {
+      *got = head_.copy(buffer, size, stored_offset_);
+    } else {
+      TFEXT_RETURN_IF_ERROR(ReadStream(buffer, size, got));
+    }
+    stored_offset_ += *got;
+    return {};
+  }
   if (progress_) TFEXT_RETURN_IF_ERROR(progress_(stored_offset_));
   Status status = file_->ReadAt(stored_offset_, size, buffer, got);
   stored_offset_ += *got;
@@ -86,7 +126,7 @@ Status InputStream::Decompress(char* buffer, size_t size, size_t* got) {
     TFEXT_RETURN_IF_ERROR(ReadStored(stored_.data(), stored_.size(), &stored));
     stored_rest_ = {stored_.data(), stored};
     if (stored > 0) continue;
-    if (decompressor_->at_boundary()) return {};
+    if (timed_out_ || decompressor_->at_boundary()) return {};
     return DataLoss("the ", CompressionName(compression_), " data is cut short after ",
                     stored_offset_, " stored bytes");
   }

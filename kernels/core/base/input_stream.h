@@ -1,6 +1,7 @@
 #ifndef KERNELS_CORE_BASE_INPUT_STREAM_H_
 #define KERNELS_CORE_BASE_INPUT_STREAM_H_
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -18,6 +19,8 @@ namespace tfext {
 // stream, which is how a long scan is cancelled.
 using Progress = std::function<Status(uint64_t)>;
 
+using Clock = std::chrono::steady_clock;
+
 // A file's bytes, decompressed if need be, seen through a sliding window.
 class InputStream {
  public:
@@ -30,6 +33,10 @@ class InputStream {
   // Makes `size` bytes visible. False if the data ends first; what there is stays visible.
   // Memory grows only as bytes arrive, so `size` may come from the file unchecked.
   bool Ensure(size_t size) { return available() >= size || Refill(size); }
+
+  // Waits until Ensure(size) would not have to. False if a stream is still silent at `deadline`.
+  bool Await(size_t size, Clock::time_point deadline);
+  bool is_stream() const { return file_->is_stream(); }
 
   // The window. Valid until the next Ensure() or Skip().
   const char* data() const { return buffer_.get() + begin_; }
@@ -61,8 +68,10 @@ class InputStream {
  private:
   bool Refill(size_t size);
   void MakeRoom(size_t size);
-  // Appends at least one byte to the window, or sets ended_.
+  // Appends at least one byte to the window, or sets ended_ or timed_out_.
   void Produce();
+  Status ReadHead();
+  Status ReadStream(char* buffer, size_t size, size_t* got);
   Status ReadStored(char* buffer, size_t size, size_t* got);
   Status Decompress(char* buffer, size_t size, size_t* got);
 
@@ -82,6 +91,9 @@ class InputStream {
   size_t end_ = 0;
   uint64_t buffer_offset_ = 0;
   bool ended_ = false;
+  // During Await().
+  Clock::time_point deadline_ = Clock::time_point::max();
+  bool timed_out_ = false;
   Status status_;
 };
 

@@ -1,6 +1,7 @@
 #ifndef KERNELS_CORE_BASE_READ_AHEAD_H_
 #define KERNELS_CORE_BASE_READ_AHEAD_H_
 
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
@@ -37,6 +38,12 @@ class ReadAheadQueue {
     std::unique_lock lock(mutex_);
     filled_.wait(lock, [this] { return closed_ || !results_.empty(); });
     return PopLocked();
+  }
+
+  // Whether Pop() has become ready within the time.
+  bool AwaitResult(std::chrono::milliseconds time) {
+    std::unique_lock lock(mutex_);
+    return filled_.wait_for(lock, time, [this] { return closed_ || !results_.empty(); });
   }
 
   void Close() {

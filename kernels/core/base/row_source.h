@@ -50,7 +50,7 @@ class RowSource {
   virtual void Begin(const Split& split) = 0;
 
   // Collects rows until there are `limit` (kItem), the split ends or a fault is met. After a
-  // fault, the next call continues behind it.
+  // fault, the next call continues behind it. A live stream may give kItem with fewer rows.
   virtual Step Fill(int64_t limit, Fault* fault) = 0;
 
   virtual int64_t rows() const = 0;
@@ -59,6 +59,10 @@ class RowSource {
   // The reading position, without the collected rows. Restore() follows Begin().
   virtual void Save(std::string* state) const = 0;
   virtual Status Restore(Cursor* state) = 0;
+
+  // A source with much state says no until it has done enough work to pay for a Save(). A
+  // checkpoint then holds the last saved state, and restoring repeats the work since.
+  virtual bool ClaimSnapshot() { return true; }
 };
 
 }  // namespace tfext
