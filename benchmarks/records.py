@@ -1,8 +1,18 @@
-"""Records against the usual stock recipe: parse_single_example, then parse_tensor for each key."""
+"""A small record has six float32[16], an int32[20], a uint8[8, 8] and a label, in batches of 256.
+
+A large one has 0.6 MB in three arrays, in batches of 16. The peer is the stock recipe:
+`TFRecordDataset`, a map of `parse_single_example` and `parse_tensor`, serial or parallel as is
+faster, `batch` and `prefetch`. It does not shuffle. `parse_records` runs as
+`TFRecordDataset(...).batch(n).map(...)`, and waits for that source. The stock writer is
+`serialize_tensor` and `TFRecordWriter`; ours also indexes its files and syncs them to disk.
+ArrayRecord, if it is installed, reads uncompressed records in random order and does not parse them.
+"""
 
 from __future__ import annotations
 
+import importlib.util
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +20,13 @@ import numpy as np
 import tensorflow as tf
 
 import tensorflow_ext as tfe
-from benchmarks.timing import Comparison, Contestant, drain, median_rates
+from benchmarks import limits
+from benchmarks.timing import Comparison, Contestant, alternate, drain, wanted
+from benchmarks.training import training_comparison
 
 Sample = dict[str, Any]
+
+_RECORDS = "k records/s"
 
 
 def small_samples(count: int) -> Iterator[Sample]:
@@ -66,56 +80,134 @@ def stock_read(files: list[str], schema: dict[str, Any], batch: int, calls: int 
     return tf.data.TFRecordDataset(files).map(parse, calls).batch(batch).prefetch(batch)
 
 
-def _reading(
-    name: str, path: Path, batch: int, unit: str, amount: float, target: float
-) -> Iterator[Comparison]:
-    files = sorted(map(str, path.glob("*.tfrecord")))
-    schema = tfe.infer_schema(path)
-    parsed = tf.data.TFRecordDataset(files).batch(batch).map(lambda x: tfe.parse_records(x, schema))
-    fused, shuffled = tfe.RecordDataset(path, batch), tfe.RecordDataset(path, batch, shuffle=True)
-    serial, parallel = (stock_read(files, schema, batch, n) for n in (None, tf.data.AUTOTUNE))
-    labels = []
-    for expected, *found in zip(serial, parsed, fused, strict=True):
-        labels += expected["label"].numpy().tolist()
-        for key in schema:
-            assert all(np.array_equal(each[key], expected[key]) for each in found)
-    assert sorted(np.concatenate([each["label"] for each in shuffled])) == labels
+def _parts(path: Path) -> list[Path]:
+    return sorted(path.glob("*.tfrecord"))
 
-    def timed(dataset: Any) -> Contestant:
+
+def _faster_stock(path: Path, batch: int, batches: int) -> tuple[str, Any]:
+    """Returns the name and the dataset of the recipe that reads `batches` sooner."""
+    files, schema = list(map(str, _parts(path))), tfe.infer_schema(path)
+    recipes = [stock_read(files, schema, batch, calls) for calls in (None, tf.data.AUTOTUNE)]
+    trials = [Contestant(partial(drain, recipe.take(batches)), 1) for recipe in recipes]
+    serial, parallel = alternate(trials, runs=1)
+    return ("stock", recipes[0]) if serial > parallel else ("stock, parallel", recipes[1])
+
+
+def _check(stock: Any, ordered: Iterable[Any], shuffled: Any) -> None:
+    """Compares every value. A record's label is its position."""
+    batches = list(stock.as_numpy_iterator())
+    expected = {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
+    for dataset in (*ordered, shuffled):
+        labels = []
+        for batch in dataset.as_numpy_iterator():
+            labels += batch["label"].tolist()
+            assert all(np.array_equal(batch[k], expected[k][batch["label"]]) for k in expected)
+        assert (sorted(labels) if dataset is shuffled else labels) == list(range(len(labels)))
+        assert len(labels) == len(expected["label"])
+
+
+def _reading(
+    name: str, path: Path, batch: int, unit: str, targets: tuple[float | None, ...], share: int = 1
+) -> Iterator[Comparison]:
+    """Yields three ways to read. Those that use `TFRecordDataset` read one in `share` records."""
+    names = [f"{name}: {how}" for how in ("parse_records", "RecordDataset", "shuffled")]
+    if not wanted(*names):
+        return
+    schema = tfe.infer_schema(path)
+    stored = tf.data.TFRecordDataset(list(map(str, _parts(path))))
+    parsed = stored.batch(batch).map(lambda records: tfe.parse_records(records, schema))
+    fused, shuffled = tfe.RecordDataset(path, batch), tfe.RecordDataset(path, batch, shuffle=True)
+    count = fused.num_records
+    assert count is not None
+    batches = max(count // batch // share, 1)
+    peer_name, stock = _faster_stock(path, batch, batches)
+    _check(stock, (parsed, fused), shuffled)
+    amount = sum(p.stat().st_size for p in _parts(path)) / 1e6 if unit == "MB/s" else count / 1e3
+
+    def whole(dataset: Any) -> Contestant:
         return Contestant(lambda: drain(dataset), amount)
 
-    rates = median_rates(Comparison("", unit, timed(serial), "", timed(parallel)), runs=3)
-    peer_name, peer = ("stock", serial) if rates[0] > rates[1] else ("stock, parallel", parallel)
-    for how, dataset, goal in (
-        ("parse_records", parsed, target),
-        ("RecordDataset", fused, None),
-        ("RecordDataset, shuffled", shuffled, None),
-    ):
-        yield Comparison(f"{name}: {how}", unit, timed(dataset), peer_name, timed(peer), goal)
+    def front(dataset: Any, batches: int) -> Contestant:
+        return Contestant(
+            partial(drain, dataset.take(batches)), amount * min(batches * batch / count, 1)
+        )
+
+    peer, limit = front(stock, batches), limits.reading(_parts(path), amount)
+    sides = (whole(parsed), whole(fused), whole(shuffled))
+    for row, ours, target in zip(names, sides, targets, strict=True):
+        yield Comparison(row, unit, ours, peer_name, peer, target, limit)
+
+
+def _against_array_record(name: str, path: Path) -> Comparison:
+    from array_record.python.array_record_module import ArrayRecordReader, ArrayRecordWriter
+
+    theirs = str(path.with_suffix(".array_record"))
+    records = list(tf.data.TFRecordDataset(list(map(str, _parts(path)))).as_numpy_iterator())
+    writer = ArrayRecordWriter(theirs, "group_size:1,uncompressed")
+    for record in records:
+        writer.write(record)
+    writer.close()
+    # Its documented settings for random access.
+    reader = ArrayRecordReader(theirs, "readahead_buffer_size:0,max_parallelism:0")
+    order = np.random.default_rng(0).permutation(len(records)).tolist()
+    assert reader.read(order) == [records[i] for i in order]
+
+    def read() -> None:
+        for start in range(0, len(order), 256):
+            reader.read(order[start : start + 256])
+
+    shuffled, amount = tfe.RecordDataset(path, 256, shuffle=True), len(records) / 1e3
+    ours = Contestant(lambda: drain(shuffled), amount)
+    return Comparison(name, _RECORDS, ours, "ArrayRecord, not parsed", Contestant(read, amount))
+
+
+def _writing(name: str, path: Path, samples: list[Sample]) -> Comparison:
+    few, theirs = samples[: len(samples) // 100 + 1], path.with_suffix(".tfrecord")
+    stock_write(theirs, few)
+    found, expected = (next(iter(tfe.RecordDataset(each, len(few)))) for each in (path, theirs))
+    assert all(np.array_equal(found[key], expected[key]) for key in expected)
+    amount, size = len(samples) / 1e3, sum(part.stat().st_size for part in _parts(path))
+    return Comparison(
+        name,
+        _RECORDS,
+        Contestant(
+            partial(tfe.write_records, path, samples, overwrite=True, progress=False), amount
+        ),
+        "stock",
+        Contestant(partial(stock_write, theirs, few), len(few) / 1e3),
+        target=100,
+        limit=limits.writing(path.with_suffix(".raw"), size, amount),
+    )
+
+
+def _training(name: str, path: Path) -> Comparison:
+    def prepare(batch: Sample) -> tuple[tf.Tensor, tf.Tensor]:
+        patch = tf.reshape(tf.cast(batch["patch"], tf.float32) / 255, [-1, 64])
+        ids = tf.cast(batch["ids"], tf.float32) / 10**6
+        dense = [batch[f"dense{k}"] for k in range(6)]
+        return tf.concat([*dense, ids, patch], 1), batch["label"] % 2
+
+    peer_name, stock = _faster_stock(path, 256, 20)
+    ours, stock = tfe.RecordDataset(path, 256).map(prepare), stock.map(prepare)
+    for found, expected in zip(ours.take(3), stock.take(3), strict=True):
+        assert all(map(np.array_equal, found, expected))
+    return training_comparison(name, ours, stock, stock_steps=40, peer_name=peer_name)
 
 
 def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     """Yields the workloads."""
-    small = list(small_samples(int(40_000 * scale)))
-    tfe.write_records(folder / "small", small, progress=False)
-    yield from _reading("small records", folder / "small", 256, "k records/s", len(small) / 1e3, 5)
+    small, samples = folder / "small", list(small_samples(int(80_000 * scale)))
+    tfe.write_records(small, samples, progress=False)
+    yield from _reading("small records", small, 256, _RECORDS, (5, 30, 15), share=8)
+    yield from _reading("small records, batches of 32", small, 32, _RECORDS, (1, 1, 1), share=16)
+    if wanted(name := "small records: shuffled") and importlib.util.find_spec("array_record"):
+        yield _against_array_record(name, small)
+    if wanted(name := "small records: write_records"):
+        yield _writing(name, small, samples)
+    if wanted(name := "small records: model.fit"):
+        yield _training(name, small)
 
-    tfe.write_records(folder / "large", large_samples(int(800 * scale)), progress=False)
-    size = sum(path.stat().st_size for path in (folder / "large").glob("*.tfrecord"))
-    yield from _reading("large records", folder / "large", 16, "MB/s", size / 1e6, 1)
-
-    few = small[: len(small) // 50]
-    stock_write(folder / "stock.tfrecord", few)
-    theirs = next(iter(tfe.RecordDataset(folder / "stock.tfrecord", len(few))))
-    ours = next(iter(tfe.RecordDataset(folder / "small", len(few))))
-    assert all(np.array_equal(ours[key], theirs[key]) for key in ours)
-    yield Comparison(
-        "small records: write_records",
-        "k records/s",
-        Contestant(
-            lambda: tfe.write_records(folder / "small", small, overwrite=True, progress=False),
-            len(small) / 1e3,
-        ),
-        "stock",
-        Contestant(lambda: stock_write(folder / "stock.tfrecord", few), len(few) / 1e3),
-    )
+    large = folder / "large"
+    tfe.write_records(large, large_samples(int(800 * scale)), progress=False)
+    yield from _reading("large records", large, 16, "MB/s", (1, 3, None))
+    yield from _reading("large records, batches of 32", large, 32, "MB/s", (None, 1, None))
