@@ -39,7 +39,12 @@ class BatchReader {
 
   virtual RowSource* source() = 0;
 
-  // Turns the rows that the source has collected into tensors.
+  // Comes before the first row is read, with what Emit() will be given. Both outlive the reader.
+  // So a source can use several threads, and can read straight into its outputs.
+  virtual void Attach(tf::Allocator* /*allocator*/, const Workers& /*workers*/) {}
+
+  // Turns the rows that the source has collected into tensors. The allocator recycles the memory
+  // of earlier batches, so a new tensor holds arbitrary bytes.
   virtual Status Emit(tf::Allocator* allocator, const Workers& workers,
                       std::vector<tf::Tensor>* tensors) = 0;
 };

@@ -10,7 +10,10 @@
 #include "kernels/core/base/interrupt.h"
 #include "kernels/core/base/read_ahead.h"
 #include "kernels/core/base/skip_log.h"
+#include "kernels/recycling_allocator.h"
 #include "tensorflow/core/framework/cancellation.h"
+#include "tensorflow/core/framework/device.h"
+#include "tensorflow/core/framework/function.h"
 
 namespace tfext {
 namespace {
@@ -21,6 +24,21 @@ constexpr int64_t kCheckpointVersion = 1;
 
 Status StreamHasNoCheckpoint() {
   return FailedPrecondition("a stream has no checkpoints, because it cannot be read again");
+}
+
+// The pipeline's pool: the inter-op threads, or its private ones. Sharing out one batch is
+// parallelism within an op, so the settings for that limit it too.
+Workers WorkersOf(IteratorContext* context) {
+  int count = context->runner_threadpool_size();
+  if (context->flr() != nullptr) {
+    const tf::DeviceBase* device = context->flr()->device();
+    count = std::min(count, device->tensorflow_cpu_worker_threads()->num_threads);
+  }
+  if (context->options() != nullptr) {
+    const int most = context->options()->threading_options().max_intra_op_parallelism();
+    if (most > 0) count = std::min(count, most);
+  }
+  return {count, *context->runner()};
 }
 
 struct Result {
@@ -35,13 +53,17 @@ struct Result {
 // A reader, and the thread that runs it.
 class Pass {
  public:
-  Pass(const FileDataset& dataset, const BatchOptions& options,
+  Pass(IteratorContext* context, const FileDataset& dataset, const BatchOptions& options,
        std::shared_ptr<tf::data::SplitProvider> splits)
       : live_(dataset.reads_stream()),
+        allocator_(RecyclingAllocator::Over(context->allocator(GpuCompatible()))),
+        workers_(WorkersOf(context)),
         reader_(dataset.NewReader([this](uint64_t) {
           return cancelled_ ? Status(Code::kCancelled, "the iterator was cancelled") : Status();
         })),
-        batcher_(reader_->source(), options, splits ? FeedFrom(std::move(splits)) : nullptr) {}
+        batcher_(reader_->source(), options, splits ? FeedFrom(std::move(splits)) : nullptr) {
+    reader_->Attach(allocator_.get(), workers_);
+  }
 
   ~Pass() {
     Cancel();
@@ -52,14 +74,7 @@ class Pass {
 
   // Nothing if the pass was cancelled, or the wait for a stream interrupted.
   std::optional<Result> Next(IteratorContext* context) {
-    if (thread_ == nullptr) {
-      thread_ = context->StartThread(
-          "tf_ext_read_ahead",
-          [this, allocator = context->allocator(GpuCompatible()),
-           workers = Workers{context->runner_threadpool_size(), *context->runner()}] {
-            Run(allocator, workers);
-          });
-    }
+    if (thread_ == nullptr) thread_ = context->StartThread("tf_ext_read_ahead", [this] { Run(); });
     std::optional<Result> result = queue_.TryPop();
     if (!result) result = Wait(context->cancellation_manager());
     // What was read after the cancellation may have a gap before it.
@@ -109,9 +124,9 @@ class Pass {
     return result;
   }
 
-  void Run(tf::Allocator* allocator, const Workers& workers) {
+  void Run() {
     try {
-      while (Produce(allocator, workers)) {
+      while (Produce()) {
       }
     } catch (const std::bad_alloc&) {
       const Status error(Code::kResourceExhausted, "out of memory while reading a batch");
@@ -120,11 +135,11 @@ class Pass {
     }
   }
 
-  bool Produce(tf::Allocator* allocator, const Workers& workers) {
+  bool Produce() {
     Result result;
     result.step = batcher_.Next(&result.error);
     if (result.step == Step::kItem) {
-      result.error = reader_->Emit(allocator, workers, &result.tensors);
+      result.error = reader_->Emit(allocator_.get(), workers_, &result.tensors);
       if (result.error.ok()) {
         result.error = batcher_.upcoming_error();
       } else {
@@ -140,6 +155,8 @@ class Pass {
   }
 
   const bool live_;
+  const RecyclingAllocator::Owner allocator_;
+  const Workers workers_;
   std::atomic<bool> cancelled_{false};
   std::unique_ptr<BatchReader> reader_;
   Batcher batcher_;
@@ -173,7 +190,7 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
     const std::lock_guard lock(mutex_);
     *end_of_sequence = ended_;
     if (ended_) return {};
-    if (pass_ == nullptr) Start();
+    if (pass_ == nullptr) Start(context);
     std::optional<Result> result = pass_->Next(context);
     if (!result) return absl::CancelledError("the iterator was cancelled");
     position_ = std::move(result->position);
@@ -204,7 +221,8 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
     return writer->WriteScalar(prefix(), "position", tf::tstring(position_.Serialize()));
   }
 
-  absl::Status RestoreInternal(IteratorContext*, tf::data::IteratorStateReader* reader) override {
+  absl::Status RestoreInternal(IteratorContext* context,
+                               tf::data::IteratorStateReader* reader) override {
     const std::lock_guard lock(mutex_);
     if (dataset()->reads_stream()) return ToTf(StreamHasNoCheckpoint());
     int64_t version = 0;
@@ -227,7 +245,7 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
     ended_ = false;
     position_ = {};
     if (!position.empty()) {
-      pass_ = std::make_unique<Pass>(*dataset(), dataset()->settings().batching, nullptr);
+      pass_ = std::make_unique<Pass>(context, *dataset(), dataset()->settings().batching, nullptr);
       TF_RETURN_IF_ERROR(ToTf(pass_->batcher().Restore({position.data(), position.size()})));
       position_ = pass_->batcher().bookmark();
     }
@@ -237,14 +255,14 @@ class FileIterator : public tf::data::DatasetIterator<FileDataset> {
 
  private:
   // At the first element, not at construction: Keras makes iterators that it never reads.
-  void Start() {
+  void Start(IteratorContext* context) {
     BatchOptions options = dataset()->settings().batching;
     if (counter_ != nullptr && splits_ == nullptr) {
       // An endless pass counts as one epoch: how far it gets depends on buffers and timing, and
       // the shards of a dataset must agree on where the next one starts.
       options.first_epoch += counter_->fetch_add(std::max<int64_t>(options.epochs, 1));
     }
-    pass_ = std::make_unique<Pass>(*dataset(), options, splits_);
+    pass_ = std::make_unique<Pass>(context, *dataset(), options, splits_);
   }
 
   EpochCounter* const counter_;

@@ -21,10 +21,12 @@ class ReadAheadQueue {
     std::unique_lock lock(mutex_);
     results_.emplace_back(std::move(result), bytes);
     bytes_ += bytes;
+    const bool full = Holds(kMaxResults, kMaxBytes);
+    // A consumer that woke to a held lock would go back to sleep.
+    lock.unlock();
     filled_.notify_one();
-    if (Holds(kMaxResults, kMaxBytes)) {
-      drained_.wait(lock, [this] { return closed_ || IsLow(); });
-    }
+    lock.lock();
+    if (full) drained_.wait(lock, [this] { return closed_ || IsLow(); });
     return !closed_;
   }
 
