@@ -10,6 +10,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_ext import _arguments
+from tensorflow_ext._iterator import quickened
 from tensorflow_ext._tracing import unconverted
 
 
@@ -99,6 +100,7 @@ class FileSource(tf.data.Dataset):
             )
             dataset = dataset.with_options(settings)
         self._assembled = dataset
+        self._for_eager_loops: tf.data.Dataset | None = None
         super().__init__(tf.data.experimental.to_variant(dataset))
 
     def _inputs(self) -> list[tf.data.Dataset]:
@@ -110,6 +112,14 @@ class FileSource(tf.data.Dataset):
         return self._assembled.element_spec
 
     def __iter__(self) -> Any:
+        if not tf.executing_eagerly():
+            return iter(self._unbuffered())
+        # tf.data optimises a dataset at its first iteration, which takes milliseconds.
+        if self._for_eager_loops is None:
+            self._for_eager_loops = self._unbuffered()
+        return quickened(iter(self._for_eager_loops))
+
+    def _unbuffered(self) -> tf.data.Dataset:
         # The kernel reads ahead by itself. The buffers that tf.data would add gain nothing, and
         # their elements would be written into each checkpoint. This is not set on the dataset,
         # because there it would hold for every transformation that a user adds.
@@ -117,4 +127,4 @@ class FileSource(tf.data.Dataset):
         settings.autotune.enabled = False  # Its thread also delays the iterator's destruction.
         settings.experimental_optimization.inject_prefetch = False
         settings.experimental_optimization.map_parallelization = False
-        return iter(self._assembled.with_options(settings))
+        return self._assembled.with_options(settings)

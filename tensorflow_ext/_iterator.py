@@ -1,0 +1,87 @@
+"""A quicker `next()` for the eager iterator of a file source.
+
+TensorFlow's own walks the element's structure and sets each tensor's shape anew for every element,
+which takes longer than reading a small batch. Here the structure is worked out once.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import tensorflow as tf
+
+# Takes the tensors of one part of an element from the front of those that the op gave.
+_Builder = Callable[[Iterator[tf.Tensor]], Any]
+
+
+def _ragged_builder(spec: tf.RaggedTensorSpec) -> _Builder:
+    attributes = {
+        "input_ragged_rank": spec.ragged_rank,
+        "output_ragged_rank": spec.ragged_rank,
+        "Tvalues": spec.dtype,
+        "Tsplits": spec.row_splits_dtype,
+    }
+
+    def build(tensors: Iterator[tf.Tensor]) -> tf.RaggedTensor:
+        [splits], values = tf.raw_ops.RaggedTensorFromVariant(
+            encoded_ragged=next(tensors), **attributes
+        )
+        return tf.RaggedTensor.from_row_splits(values, splits, validate=False)
+
+    return build
+
+
+def _builder(spec: Any, types: list[tf.DType]) -> _Builder | None:
+    """Appends the types of a structure's tensors. None if it is best left to TensorFlow."""
+    if type(spec) is tf.TensorSpec:
+        types.append(spec.dtype)
+        return next
+    if type(spec) is tf.RaggedTensorSpec and spec.ragged_rank == 1 and spec.shape[1] is None:
+        types.append(tf.variant)
+        return _ragged_builder(spec)
+    if type(spec) not in (dict, tuple):
+        return None
+    # A dict's tensors come in the order of its sorted keys.
+    keys = sorted(spec) if type(spec) is dict else range(len(spec))
+    parts = [part for key in keys if (part := _builder(spec[key], types))]
+    if len(parts) < len(keys):
+        return None
+    if type(spec) is tuple:
+        return lambda tensors: tuple([part(tensors) for part in parts])
+    ordered, pairs = dict.fromkeys(spec), list(zip(keys, parts, strict=True))
+    return lambda tensors: ordered | {key: part(tensors) for key, part in pairs}
+
+
+@functools.cache
+def _quick_class(stock: Any) -> type:
+    class QuickIterator(stock):
+        def __next__(self) -> Any:
+            # Asynchronous execution would report the end of the data too late.
+            if not (tf.executing_eagerly() and tf.config.experimental.get_synchronous_execution()):
+                return super().__next__()
+            try:
+                tensors = tf.raw_ops.IteratorGetNext(**self._tfe_arguments)
+            except tf.errors.OutOfRangeError:
+                raise StopIteration from None
+            return self._tfe_build(iter(tensors))
+
+    return QuickIterator
+
+
+def quickened(iterator: tf.data.Iterator) -> tf.data.Iterator:
+    """Returns the same iterator, which still works in checkpoints and in `tf.function`."""
+    types: list[tf.DType] = []
+    build = _builder(iterator.element_spec, types)
+    if build is None or not tf.executing_eagerly():
+        return iterator
+    [resource] = tf.nest.flatten(iterator, expand_composites=True)
+    iterator._tfe_build = build
+    iterator._tfe_arguments = {
+        "iterator": resource,
+        "output_types": [dtype.as_datatype_enum for dtype in types],
+        "output_shapes": [None] * len(types),
+    }
+    iterator.__class__ = _quick_class(type(iterator))
+    return iterator

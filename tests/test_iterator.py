@@ -1,0 +1,85 @@
+"""The iterator that every source shares: its eager `next()`, its buffers and its threads."""
+
+import gc
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import tensorflow_ext as tfe
+
+COUNT = 40
+
+
+def sample(i):
+    return {
+        "z": np.full((300, 100), i, np.int32),
+        "ragged": np.arange(i % 4, dtype=np.float32),
+        "grid": np.ones((i % 3, i % 2), np.uint8),
+        "rows": np.full((i % 3, 2), i, np.int16),
+        "text": b"t" * i,
+        "a": i,
+    }
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("iterator")
+    tfe.write_records(folder, map(sample, range(COUNT)))
+    return folder
+
+
+def described(element):
+    tensors = tf.nest.flatten(element, expand_composites=True)
+    specs = tf.nest.map_structure(tf.type_spec_from_value, element)
+    return repr(specs), [(each.dtype, np.asarray(each).tolist()) for each in tensors]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"keys": ["text", "a"]},
+        {"keys": ["text", "ragged", "rows"], "batch_size": 7, "label": "a"},
+        {"keys": ["rows", "ragged"], "batch_size": 7, "drop_remainder": True, "label": ["a"]},
+        {"keys": ["grid", "a"], "batch_size": 7},
+    ],
+)
+def test_next_gives_what_tensorflows_own_get_next_gives(path, arguments):
+    dataset = tfe.RecordDataset(path, **arguments)
+    stock = iter(dataset)
+    found = [described(element) for element in dataset]
+    assert found == [described(stock.get_next()) for _ in range(len(dataset))]
+
+
+def test_eager_and_traced_steps_share_one_place(path):
+    iterator = iter(tfe.RecordDataset(path, keys=["a"]))
+    assert isinstance(iterator, tf.data.Iterator)
+    passed, captured = tf.function(lambda it: next(it)), tf.function(lambda: next(iterator))
+    steps = [next(iterator), passed(iterator), captured(), next(iterator)]
+    assert [int(step["a"]) for step in steps] == [0, 1, 2, 3]
+
+
+def test_asynchronous_execution_still_ends(path):
+    with tf.experimental.async_scope():
+        assert [int(x["a"]) for x in tfe.RecordDataset(path, keys=["a"])] == list(range(COUNT))
+
+
+def test_kept_batches_are_never_recycled_and_outlive_the_iterator(path):
+    kept = [batch["z"] for i, batch in enumerate(tfe.RecordDataset(path, 2)) if i % 3 == 0]
+    gc.collect()
+    assert [np.unique(each).tolist() for each in kept] == [[i, i + 1] for i in range(0, COUNT, 6)]
+
+
+@pytest.mark.parametrize("shuffle", [False, True])
+def test_thread_settings_do_not_change_the_output(path, shuffle):
+    def read(**threading):
+        options = tf.data.Options()
+        for name, value in threading.items():
+            setattr(options.threading, name, value)
+        dataset = tfe.RecordDataset(path, 16, keys=["z"], shuffle=shuffle).with_options(options)
+        return np.concatenate([batch["z"] for batch in dataset])
+
+    alone = read(max_intra_op_parallelism=1)
+    assert sorted(alone.mean((1, 2))) == list(range(COUNT))
+    for size in (1, 4):
+        np.testing.assert_array_equal(read(private_threadpool_size=size), alone)
