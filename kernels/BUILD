@@ -11,6 +11,7 @@ cc_library(
     deps = [
         "//kernels/core/base",
         "//kernels/core/capture",
+        "//kernels/core/image",
         "//kernels/core/record",
         "//kernels/core/text",
         "@tensorflow",

@@ -1,0 +1,51 @@
+#include "tensorflow/core/framework/common_shape_fns.h"
+#include "tensorflow/core/framework/op.h"
+#include "tensorflow/core/framework/shape_inference.h"
+
+namespace {
+
+using tensorflow::shape_inference::InferenceContext;
+using tensorflow::shape_inference::ShapeHandle;
+
+absl::Status ImageShapes(InferenceContext* c) {
+  ShapeHandle path;
+  TF_RETURN_IF_ERROR(c->WithRank(c->input(0), 0, &path));
+  int64_t height = 0;
+  int64_t width = 0;
+  int64_t channels = 0;
+  TF_RETURN_IF_ERROR(c->GetAttr("height", &height));
+  TF_RETURN_IF_ERROR(c->GetAttr("width", &width));
+  TF_RETURN_IF_ERROR(c->GetAttr("channels", &channels));
+  c->set_output(0, height > 0 && width > 0
+                       ? c->MakeShape({height, width, channels})
+                       : c->MakeShape({c->UnknownDim(), c->UnknownDim(), channels}));
+  c->set_output(1, c->Scalar());
+  return {};
+}
+
+}  // namespace
+
+// Yields (epoch, step) for each step of one epoch. Each iteration is the next epoch of the counter
+// that `identity` names. A `steps` of -1 is endless.
+REGISTER_OP("TfExt>EpochStepsDataset")
+    .Attr("identity: string")
+    .Attr("steps: int >= -1")
+    .Attr("first_epoch: int >= 0")
+    .Attr("output_types: list(type) >= 1")
+    .Attr("output_shapes: list(shape) >= 1")
+    .Output("handle: variant")
+    .SetIsStateful()
+    .SetShapeFn(tensorflow::shape_inference::ScalarShape);
+
+// Resizes to `height` and `width`, or else to `shorter_side`, unless they are 0. With `skip`, a bad
+// file is reported and gives a black image that is not `readable`.
+REGISTER_OP("TfExt>ReadImage")
+    .Input("path: string")
+    .Attr("channels: int >= 1")
+    .Attr("height: int >= 0")
+    .Attr("width: int >= 0")
+    .Attr("shorter_side: int >= 0")
+    .Attr("skip: bool")
+    .Output("image: uint8")
+    .Output("readable: bool")
+    .SetShapeFn(ImageShapes);
