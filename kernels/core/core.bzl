@@ -27,10 +27,13 @@ def core_package(name, deps, visibility):
         deps = [name, "//kernels/core/testing", "@gtest"],
     )
     for fuzzer in native.glob(["*_fuzz.cc"], allow_empty = True):
+        target = fuzzer.removesuffix(".cc")
         cc_test(
-            name = fuzzer.removesuffix(".cc"),
+            name = target,
             size = "small",
             srcs = [fuzzer] + helpers,
+            data = ["//kernels/core/testing:findings"],
+            env = {"TFE_FUZZ_FINDINGS": "kernels/core/testing/findings/{}/{}".format(name, target)},
             linkstatic = True,
-            deps = [name, "//kernels/core/testing:replay_main"],
+            deps = [name, "//kernels/core/testing:fuzz_driver"],
         )

@@ -1,47 +1,28 @@
-"""What `./dev` calls: `build`, `bazel ARGUMENT...`, `buildifier ARGUMENT...` or `tidy FILE...`."""
+"""What `./dev` calls: `python -m tfe_build COMMAND ARGUMENT...`."""
 
 from __future__ import annotations
 
-import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
-from tfe_build import tensorflows, tools
+from tfe_build import fuzz, release, tidy, tools
 from tfe_build.bazel import Bazel
 
-
-def _tidy(files: list[str]) -> int:
-    flags = ["-std=c++17", f"-I{tools.ROOT}"]
-    for name, value in Bazel(tests=True).variables.items():
-        if name.endswith("_PREFIX"):
-            flags += ["-isystem", f"{value}/include"]
-
-    def check(file: str) -> bool:
-        command = ["clang-tidy", "--quiet", file, "--", *flags]
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
-        if result.returncode != 0:
-            print(result.stdout, result.stderr, file=sys.stderr)
-        return result.returncode == 0
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return 0 if all(list(pool.map(check, files))) else 1
+_PROGRAMS = {"fuzz": fuzz.main, "tidy": tidy.main, "wheel": release.main}
 
 
 def main(command: str, *arguments: str) -> int:
     """Runs one command and returns its exit status."""
+    if command in _PROGRAMS:
+        return _PROGRAMS[command](list(arguments))
     if command == "buildifier":
-        return subprocess.run([tools.find_buildifier(), *arguments], check=False).returncode
-    if command == "tidy":
-        return _tidy(list(arguments))
+        return subprocess.call([tools.find_buildifier(), *arguments])
     if command == "libpcap":
         print(tools.find_libpcap())
     elif command == "build":
         Bazel().build_libraries(tools.ROOT / "tensorflow_ext")
     else:
-        bazel = Bazel(tests=True)
-        bazel.variables["TFE_TENSORFLOW_DIR"] = str(tensorflows.installed()[1])
-        bazel.run(*arguments)
+        Bazel(tests=True).run(*arguments)
     return 0
 
 

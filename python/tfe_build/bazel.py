@@ -30,6 +30,7 @@ class Bazel:
             tools.ZSTD, compiler, use_system=not tensorflows.is_release_build()
         )
         if tests:
+            self.variables["TFE_TENSORFLOW_DIR"] = str(tensorflows.installed()[1])
             self.variables |= tools.find_library(tools.GTEST, compiler)
         self._startup = list(self._program.arguments)
         if scratch is None:
@@ -61,13 +62,14 @@ class Bazel:
         for minor in tensorflows.wanted():
             self.variables["TFE_TENSORFLOW_DIR"] = str(tensorflows.folder_of(minor))
             self.run("build", "//:ops.so", "//python:_native.so")
-            built.append(_install(outputs / "ops.so", package / f"_ops_tf{minor}.so"))
+            built.append(install(outputs / "ops.so", package / f"_ops_tf{minor}.so"))
         module = "_native" + sysconfig.get_config_var("EXT_SUFFIX")
-        built.append(_install(outputs / "python" / "_native.so", package / module))
+        built.append(install(outputs / "python" / "_native.so", package / module))
         return built
 
 
-def _install(source: Path, target: Path) -> Path:
+def install(source: Path, target: Path) -> Path:
+    """Copies a program or library out of Bazel's output tree."""
     # A new inode: writing into a library that a process has loaded would crash it.
     target.unlink(missing_ok=True)
     shutil.copyfile(source, target)

@@ -5,13 +5,11 @@ from __future__ import annotations
 import importlib.metadata
 import importlib.util
 import os
-import platform
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
-from tfe_build.tools import BuildError, cache_dir
+from tfe_build.environments import Environment
+from tfe_build.tools import BuildError
 
 # Consecutive, so that any run of them is a version range. pyproject.toml repeats the ends.
 SUPPORTED = ("2.20", "2.21", "2.22")
@@ -58,12 +56,4 @@ def folder_of(minor: str) -> Path:
     installed_minor, folder = installed()
     if minor == installed_minor:
         return folder
-    target = cache_dir() / f"tensorflow-{minor}"
-    if not target.exists():
-        name = "tensorflow-cpu" if platform.machine() == "x86_64" else "tensorflow"
-        partial = target.with_name(target.name + ".partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        command = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile"]
-        subprocess.run([*command, "--target", str(partial), f"{name}=={minor}.*"], check=True)
-        partial.rename(target)
-    return target / "tensorflow"
+    return Environment.prepare(minor).site_packages / "tensorflow"

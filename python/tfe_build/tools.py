@@ -161,6 +161,17 @@ def find_compiler() -> str:
     return compiler
 
 
+def find_clang() -> str:
+    """Returns a clang that has libFuzzer and the sanitizers."""
+    names = ["clang", *(f"clang-{version}" for version in range(30, 13, -1))]
+    for clang in filter(None, map(shutil.which, names)):
+        if _compiles(clang, "charconv", "-fsanitize=fuzzer-no-link,address,undefined"):
+            return clang
+    raise BuildError(
+        "Fuzzing needs clang with libFuzzer. Run:\n    sudo apt-get install clang libclang-rt-dev"
+    )
+
+
 def _compiles(compiler: str, header: str, *flags: str, body: str = "") -> bool:
     with tempfile.TemporaryDirectory() as folder:
         command = [compiler, "-x", "c++", "-std=c++17", "-", "-o", f"{folder}/probe"]

@@ -7,10 +7,7 @@ package(
 
 cc_library(
     name = "testing",
-    hdrs = [
-        "fuzzing.h",
-        "memory_files.h",
-    ],
+    hdrs = glob(["*.h"]),
     deps = [
         "//kernels/core/base",
         "@zlib",
@@ -18,9 +15,28 @@ cc_library(
     ],
 )
 
+config_setting(
+    name = "libfuzzer",
+    define_values = {"driver": "libfuzzer"},
+)
+
+# What makes a program of a *_fuzz.cc.
 cc_library(
-    name = "replay_main",
-    srcs = ["replay_main.cc"],
+    name = "fuzz_driver",
+    srcs = select({
+        ":libfuzzer": ["libfuzzer_setup.cc"],
+        "//conditions:default": ["replay_main.cc"],
+    }),
     linkstatic = True,
     deps = [":testing"],
+    alwayslink = True,
+)
+
+# findings/FOLDER/NAME_fuzz/ holds the inputs on which that fuzzer once failed.
+filegroup(
+    name = "findings",
+    srcs = glob(
+        ["findings/**"],
+        allow_empty = True,
+    ),
 )

@@ -1,7 +1,10 @@
-// Runs a fuzzer on its starting inputs and on random changes of them, the same on every run.
-// An argument sets the number of changed inputs.
+// Runs a fuzzer on its starting inputs, on the files in the folder TFE_FUZZ_FINDINGS, and on random
+// changes of the starting inputs, the same on every run. An argument sets the number of those.
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
 #include <random>
 
 #include "kernels/core/base/status.h"
@@ -35,12 +38,24 @@ void Run(const std::string& input) {
   LLVMFuzzerTestOneInput(bytes.data(), bytes.size());
 }
 
+void RunFindings() {
+  const char* const folder = std::getenv("TFE_FUZZ_FINDINGS");
+  if (folder == nullptr || !std::filesystem::exists(folder)) return;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    std::fprintf(stderr, "replaying %s\n", entry.path().c_str());
+    std::ifstream file(entry.path(), std::ios::binary);
+    tfext::Require(file.is_open(), "a finding can be read");
+    Run({std::istreambuf_iterator<char>(file), {}});
+  }
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
   const int64_t rounds = count > 1 ? std::strtoll(arguments[1], nullptr, 10) : 10000;
   const std::vector<std::string> inputs = tfext::StartingInputs();
   std::for_each(inputs.begin(), inputs.end(), Run);
+  RunFindings();
   std::mt19937_64 random(rounds);
   for (int64_t round = 0; round < rounds; ++round) {
     std::string input = inputs[random() % inputs.size()];
