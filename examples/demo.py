@@ -100,8 +100,8 @@ def write_records(path: Path, random: np.random.Generator, kinds: Classes, label
 
 
 def read_records(path: Path) -> tf.data.Dataset:
-    """The schema comes from the directory's manifest."""
-    records = tfe.RecordDataset(path, BATCH, label="label", shuffle=True, pad=True)
+    """The schema comes from the manifest. With one padded length, XLA compiles only once."""
+    records = tfe.RecordDataset(path, BATCH, label="label", shuffle=True, pad={"wave": [80, 1]})
     return records.map(lambda features, label: (features["wave"], label))
 
 
@@ -138,7 +138,7 @@ def run(task: Task, folder: Path, shuffle_labels: bool = False) -> tuple[float, 
 
     model = task.model()
     loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
-    model.compile(keras.optimizers.Adam(0.01), loss, metrics=["accuracy"])
+    model.compile(keras.optimizers.Adam(0.01), loss, metrics=["accuracy"], jit_compile=True)
     steps = {split: -(-size // BATCH) for split, size in sizes.items()}
     model.fit(train.repeat(), epochs=3, steps_per_epoch=steps["train"], shuffle=False, verbose=0)
     accuracy = model.evaluate(test, steps=steps["test"], verbose=0, return_dict=True)["accuracy"]

@@ -1,4 +1,4 @@
-"""The `tensorflow-ext` command. It never imports TensorFlow for local files."""
+"""The `tensorflow-ext` command. It needs TensorFlow only for URLs and for servers."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tensorflow_ext import __version__, _arguments, inspection, record_files
+from tensorflow_ext import __version__, _arguments, _service, inspection, record_files
 from tensorflow_ext._core import native
 from tensorflow_ext._progress import progress_bar
 from tensorflow_ext.errors import DamagedDataError, describe
@@ -30,6 +30,8 @@ Report = dict[str, Any]
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command. Returns 0, or 1 for damage, or 2 for a path that cannot be used."""
     options = _parser().parse_args(arguments)
+    if options.command in _service.COMMANDS:
+        return _service.serve(options)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # File names and keys need not fit its encoding.
             stream.reconfigure(errors="backslashreplace")
@@ -69,6 +71,7 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary)
         command.add_argument("paths", nargs="+", metavar="PATH", help="file, directory or pattern")
         command.add_argument("--json", action="store_true", help="print one JSON object")
+    _service.add_commands(commands)
     return parser
 
 

@@ -1,4 +1,5 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ tf.config.set_logical_device_configuration(
 )
 tf.config.threading.set_intra_op_parallelism_threads(4)
 
+from source_table import KINDS, Source  # noqa: E402  TensorFlow must be configured first.
+
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 
 
@@ -21,6 +24,20 @@ def corpus():
     if not CORPUS.is_dir():
         pytest.skip("the corpus of public files is not beside the checkout")
     return CORPUS
+
+
+@pytest.fixture(params=KINDS)
+def source(request, tmp_path):
+    return Source(KINDS[request.param], tmp_path / "data")
+
+
+@pytest.fixture(scope="session")
+def loopback_only(tmp_path_factory):
+    """The environment for a process whose servers must not be reachable from other machines."""
+    library = tmp_path_factory.mktemp("preload") / "loopback_only.so"
+    code = Path(__file__).with_name("loopback_only.cc")
+    subprocess.run(["g++", "-shared", "-fPIC", code, "-o", library, "-ldl"], check=True)
+    return os.environ | {"LD_PRELOAD": str(library), "no_grpc_proxy": "127.0.0.1"}
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,14 @@ def python(code, *arguments, check=True, **options):
     result = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
     assert not check or result.returncode == 0, result.stdout + result.stderr
     return result
+
+
+def free_ports(count):
+    probes = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [probe.getsockname()[1] for probe in probes]
+    for probe in probes:
+        probe.close()
+    return ports
 
 
 def until_error(elements):

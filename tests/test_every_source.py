@@ -3,95 +3,12 @@
 import gzip
 import itertools
 import os
-from dataclasses import dataclass
 
 import pytest
 import tensorflow as tf
 
-import capture_builders
-import record_builders
-import tensorflow_ext as tfe
-from helpers import flat, flipped, python, save_and_restore, until_error
-
-
-@dataclass
-class Captures:
-    """Each element's "timestamp_ns" is its number."""
-
-    key = "timestamp_ns"
-
-    def content(self, numbers, folder):
-        head = capture_builders.section() + capture_builders.interface(resolution=9)
-        return head + b"".join(capture_builders.enhanced(b"abc", i) for i in numbers)
-
-    def dataset(self, files, batch_size=None, **options):
-        return tfe.PcapDataset(files, batch_size, fields=[self.key, "bytes"], **options)
-
-    def bit_in_last(self, content):
-        return 8 * len(content) - 30
-
-
-@dataclass
-class Records:
-    key = "i"
-
-    def content(self, numbers, folder):
-        records = [record_builders.example(i=i, v=[i] * (i % 3)) for i in numbers]
-        return record_builders.write_stock(folder / ".scratch", records).read_bytes()
-
-    def dataset(self, files, batch_size=None, **options):
-        schema = {"i": tf.TensorSpec([], tf.int64), "v": tf.TensorSpec([None], tf.int64)}
-        return tfe.RecordDataset(files, batch_size, schema=schema, **options)
-
-    def bit_in_last(self, content):
-        return 8 * len(content) - 40
-
-
-class Source:
-    def __init__(self, kind, folder):
-        self.kind, self.folder, self.dataset = kind, folder, kind.dataset
-
-    def write(self, name, numbers, compress=bytes, bad=()):
-        numbers = list(numbers)
-        content = self.kind.content(numbers, self.folder)
-        for number in bad:
-            front = self.kind.content(numbers[: numbers.index(number) + 1], self.folder)
-            content = flipped(content, self.kind.bit_in_last(front))
-        (self.folder / name).write_bytes(compress(content))
-        return self.folder / name
-
-    def three_files(self):
-        self.write("b", [])
-        return [
-            self.write("a", range(7)),
-            self.folder / "b",
-            self.write("c", range(7, 23), gzip.compress),
-        ]
-
-    def numbers(self, elements):
-        return flat(elements, self.kind.key)
-
-    def batches(self, elements):
-        return [self.numbers([element]) for element in elements]
-
-    def results(self, iterator):
-        """Yields each batch's numbers, and "error" for each error."""
-        while True:
-            try:
-                yield self.numbers([next(iterator)])
-            except tf.errors.DataLossError:
-                yield "error"
-            except StopIteration:
-                return
-
-
-@pytest.fixture(params=[Captures(), Records()], ids=["captures", "records"])
-def source(request, tmp_path):
-    (tmp_path / "data").mkdir()
-    return Source(request.param, tmp_path / "data")
-
-
-ALL = list(range(23))
+from helpers import save_and_restore, until_error
+from source_table import ALL
 
 
 def test_each_way_to_name_files(source, monkeypatch):
@@ -303,28 +220,3 @@ def test_in_a_v1_graph(source, one_shot):
         assert [*session.run(batch), *session.run(batch)] == ALL
         with pytest.raises(tf.errors.OutOfRangeError):
             session.run(batch)
-
-
-def test_a_saved_dataset_loads_in_another_process(source, tmp_path):
-    module = tf.Module()
-    module.data = source.dataset(source.three_files(), 4)
-    key = source.kind.key
-    module.total = tf.function(
-        lambda: module.data.reduce(
-            tf.constant(0, tf.int64), lambda t, x: t + tf.reduce_sum(x[key])
-        ),
-        input_signature=[],
-    )
-    tf.saved_model.save(module, str(tmp_path / "model"))
-    code = (
-        "import sys, tensorflow as tf, tensorflow_ext as tfe; tfe.load_ops()\n"
-        "model = tf.saved_model.load(sys.argv[1]); print(int(model.total()))"
-    )
-    assert python(code, tmp_path / "model").stdout.strip() == str(sum(ALL))
-
-
-def test_under_mirrored_strategy(source):
-    strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
-    dataset = source.dataset(source.three_files(), 6).map(lambda x: x[source.kind.key])
-    steps = strategy.experimental_distribute_dataset(dataset)
-    assert [int(i) for step in steps for part in step.values for i in part] == ALL

@@ -1,0 +1,45 @@
+"""Every op, as a function of a batch of strings, with a batch and the result that it must give.
+
+An op that is added to OPS is tested in a SavedModel, in a pipeline and in front of XLA.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import tensorflow as tf
+
+import record_builders
+import tensorflow_ext as tfe
+
+
+@dataclass
+class Op:
+    call: Callable
+    batch: list
+    expected: list
+
+    def dense(self, batch):
+        """Calls the op, and returns its result as a float32 matrix."""
+        result = self.call(batch)
+        if isinstance(result, tf.SparseTensor):
+            result = tf.sparse.to_dense(result)
+        elif isinstance(result, tf.RaggedTensor):
+            result = result.to_tensor()
+        return tf.cast(result, tf.float32)
+
+
+IDS, PAIRS = ["2,1", ""], ["2:0.5,0:4", "1:-1"]
+PAIRS_AS_MATRIX = [[4, 0, 0.5], [0, -1, 0]]
+
+OPS = {
+    "parse_records": Op(
+        lambda x: tfe.parse_records(x, {"v": tf.TensorSpec([None], tf.int64)})["v"],
+        [record_builders.example(v=[1, 2]), record_builders.example(v=[3])],
+        [[1, 2], [3, 0]],
+    ),
+    "trans_csv_id2dense": Op(lambda x: tfe.trans_csv_id2dense(x, 3), IDS, [[0, 1, 1], [0, 0, 0]]),
+    "trans_csv_id2sparse": Op(lambda x: tfe.trans_csv_id2sparse(x, 3), IDS, [[0, 1, 2], [0, 0, 0]]),
+    "trans_csv_kv2dense": Op(lambda x: tfe.trans_csv_kv2dense(x, 3), PAIRS, PAIRS_AS_MATRIX),
+    "trans_csv_kv2sparse": Op(lambda x: tfe.trans_csv_kv2sparse(x, 3), PAIRS, PAIRS_AS_MATRIX),
+    "trans_csv_to_dense": Op(lambda x: tfe.trans_csv_to_dense(x, 3), IDS, [[2, 1, 0], [0, 0, 0]]),
+}
