@@ -16,6 +16,7 @@ cc_binary(
         "//kernels/core/base",
         "//kernels/core/capture",
         "//kernels/core/record",
+        "//kernels/core/text",
         "@pybind11",
     ],
 )

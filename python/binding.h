@@ -42,6 +42,7 @@ const FileSystem& PythonFileSystems();
 Progress ProgressTo(py::handle callback);
 
 void BindInspection(py::module_& module);
+void BindText(py::module_& module);
 void BindWriter(py::module_& module);
 
 }  // namespace tfext

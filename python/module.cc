@@ -49,5 +49,6 @@ Progress ProgressTo(py::handle callback) {
 
 PYBIND11_MODULE(_native, module) {
   tfext::BindInspection(module);
+  tfext::BindText(module);
   tfext::BindWriter(module);
 }

@@ -21,14 +21,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_ext import _arguments
+from tensorflow_ext import _arguments, _text_arguments, _text_tensors
 from tensorflow_ext._loader import ops
+from tensorflow_ext._text_arguments import MAX_DENSE_BYTES
 from tensorflow_ext._tracing import unconverted
 
-MAX_DENSE_BYTES = 2**31
-
 _WIDEST = -1048575  # DeepRec's spelling of None, which the kernel takes too.
-_OUTTYPES = (tf.int32, tf.int64, tf.float32, tf.float64)
 
 
 @unconverted
@@ -132,62 +130,28 @@ def trans_csv_to_dense(
     return _dense(_inputs(records, max_id, field_delim, "keep", inputs), max_bytes, name)
 
 
-def _outtype(outtype: Any) -> tf.DType:
-    dtype = tf.as_dtype(outtype)
-    if dtype not in _OUTTYPES:
-        raise TypeError(f"outtype must be int32, int64, float32 or float64, got {dtype.name}")
-    return dtype
-
-
 def _value_inputs(syntax: str, outtype: Any) -> dict[str, Any]:
-    unused = np.zeros((), _outtype(outtype).as_numpy_dtype)
+    unused = np.zeros((), _text_arguments.dtype("outtype", outtype).as_numpy_dtype)
     return {"syntax": syntax, "id_as_value": False, "default_value": unused}
 
 
 def _id_inputs(id_as_value: Any, default_value: Any, outtype: Any) -> dict[str, Any]:
-    value = _arguments.static_value(default_value)
-    if not isinstance(value, numbers.Real):
-        raise TypeError(f"default_value must be an int or a float, got {default_value!r}")
+    value = _text_arguments.real("default_value", default_value)
     if outtype is None:
         outtype = tf.int64 if isinstance(value, numbers.Integral) else tf.float32
-    dtype = _outtype(outtype)
-    number: Any = value
-    if dtype.is_integer:
-        fits = dtype.min <= number <= dtype.max and number == int(number)
-    else:
-        fits = not float(dtype.max) < abs(number) < float("inf")
-    if not fits:
-        raise ValueError(f"default_value {value!r} does not fit {dtype.name}")
+    dtype = _text_arguments.dtype("outtype", outtype)
     return {
         "syntax": "ids",
         "id_as_value": _arguments.flag("id_as_value", id_as_value),
-        "default_value": np.array(value, dtype.as_numpy_dtype),
+        "default_value": _text_arguments.scalar("default_value", value, dtype),
     }
-
-
-def _delimiter(field_delim: Any, has_keys: bool) -> bytes:
-    if not isinstance(field_delim, str | bytes):
-        raise TypeError(f"field_delim must be a string, got {field_delim!r}")
-    byte = field_delim.encode() if isinstance(field_delim, str) else field_delim
-    if len(byte) != 1 or byte in b"0123456789+-.eE\0" or (has_keys and byte == b":"):
-        raise ValueError(
-            "field_delim must be one byte other than a digit, +, -, e, E, ., NUL"
-            f"{' or :' if has_keys else ''}; got {field_delim!r}"
-        )
-    return byte
 
 
 def _inputs(
     records: Any, max_id: Any, field_delim: Any, duplicates: Any, inputs: dict[str, Any]
 ) -> dict[str, Any]:
     """Completes the op's inputs and attributes with those that all five share."""
-    rows = tf.convert_to_tensor(records, dtype_hint=tf.string)
-    if rows.dtype != tf.string:
-        raise TypeError(f"records must be strings, got {rows.dtype.name}")
-    if rows.shape.rank not in (None, 1):
-        raise ValueError(
-            f"records must be a vector, got shape {rows.shape}; in a dataset, batch first"
-        )
+    rows = _text_arguments.records(records)
     if max_id is None:
         width = _WIDEST
     elif _arguments.static_value(max_id) is None and max_id.dtype.is_integer:
@@ -200,25 +164,19 @@ def _inputs(
         "records": rows,
         "max_id": width,
         "default_value": tf.constant(inputs["default_value"]),
-        "field_delim": _delimiter(field_delim, inputs["syntax"] == "key_values"),
-        "duplicates": _arguments.choice("duplicates", duplicates, ("keep", "last", "sum", "error")),
+        "field_delim": _text_arguments.delimiter(
+            "field_delim", field_delim, inputs["syntax"] == "key_values"
+        ),
+        "duplicates": _text_arguments.duplicates(duplicates),
     }
 
 
 def _sparse(inputs: dict[str, Any], name: str | None) -> tf.SparseTensor:
     indices, values, shape = ops().tf_ext_trans_csv_sparse(**inputs, name=name)
-    if not tf.executing_eagerly():
-        # A SparseTensor learns its static shape from the constant parts of dense_shape.
-        rows = inputs["records"].shape.with_rank(1)[0]
-        width = inputs["max_id"]
-        known = [rows, width if isinstance(width, int) and width >= 0 else None]
-        shape = tf.stack(
-            [
-                shape[i] if size is None else tf.constant(size, tf.int64)
-                for i, size in enumerate(known)
-            ]
-        )
-    return tf.SparseTensor(indices, values, shape)
+    rows = inputs["records"].shape.with_rank(1)[0]
+    width = inputs["max_id"]
+    known = [rows, width if isinstance(width, int) and width >= 0 else None]
+    return _text_tensors.sparse(indices, values, shape, known)
 
 
 def _dense(inputs: dict[str, Any], max_bytes: Any, name: str | None) -> tf.Tensor:

@@ -1,6 +1,7 @@
 #include "kernels/core/text/numbers.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace tfext {
@@ -21,6 +22,16 @@ bool IsBelowOne(std::string_view token) {
   return point - first + exponent <= 0;
 }
 
+constexpr uint8_t kNotHex = 16;
+
+constexpr std::array<uint8_t, 256> kHexDigits = [] {
+  std::array<uint8_t, 256> digits{};
+  for (uint8_t& digit : digits) digit = kNotHex;
+  for (uint8_t i = 0; i < 10; ++i) digits['0' + i] = i;
+  for (uint8_t i = 0; i < 6; ++i) digits['a' + i] = digits['A' + i] = 10 + i;
+  return digits;
+}();
+
 }  // namespace
 
 template <typename T>
@@ -39,7 +50,31 @@ NumberError ParseNumber(std::string_view token, T* value) {
 
 template NumberError ParseNumber(std::string_view, int32_t*);
 template NumberError ParseNumber(std::string_view, int64_t*);
+template NumberError ParseNumber(std::string_view, uint64_t*);
 template NumberError ParseNumber(std::string_view, float*);
 template NumberError ParseNumber(std::string_view, double*);
+
+NumberError ParseHex(std::string_view token, uint64_t* value) {
+  if (token.size() > 2 && token[0] == '0' && (token[1] == 'x' || token[1] == 'X')) {
+    token.remove_prefix(2);
+  }
+  uint64_t number = 0;
+  uint64_t lost = 0;
+  unsigned seen = 0;
+  for (const char c : token) {
+    const unsigned digit = kHexDigits[static_cast<uint8_t>(c)];
+    lost |= number >> 60U;
+    number = number << 4U | digit;
+    seen |= digit;
+  }
+  if (token.empty() || seen >= kNotHex) return NumberError::kMalformed;
+  *value = number;
+  return lost == 0 ? NumberError::kNone : NumberError::kOutOfRange;
+}
+
+std::string HexProblem(std::string_view token, NumberError error) {
+  return Quoted(token) +
+         (error == NumberError::kMalformed ? " is not hexadecimal" : " overflows 64 bits");
+}
 
 }  // namespace tfext

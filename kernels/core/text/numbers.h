@@ -7,17 +7,46 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <string>
 #include <string_view>
 #include <type_traits>
+
+#include "kernels/core/base/status.h"
 
 namespace tfext {
 
 enum class NumberError { kNone, kMalformed, kOutOfRange };
 
-// Parses the whole of `token`. T is int32_t, int64_t, float or double. A finite number too large
-// for T is out of range; one too small rounds to zero.
+// Parses the whole of `token`. T is int32_t, int64_t, uint64_t, float or double. A finite number
+// too large for T is out of range; one too small rounds to zero.
 template <typename T>
 NumberError ParseNumber(std::string_view token, T* value);
+
+// The same for hexadecimal digits, with or without 0x.
+NumberError ParseHex(std::string_view token, uint64_t* value);
+
+// Says what is wrong with a token that was to be a T.
+template <typename T>
+std::string NumberProblem(std::string_view token, NumberError error) {
+  if (error == NumberError::kMalformed) {
+    const char* const integer = std::is_signed_v<T> ? "an integer" : "an unsigned integer";
+    return Cat(Quoted(token), " is not ", std::is_integral_v<T> ? integer : "a number");
+  }
+  const char* const integer = std::is_signed_v<T> ? "int" : "uint";
+  return Cat(Quoted(token), " overflows ", std::is_integral_v<T> ? integer : "float",
+             8 * sizeof(T));
+}
+
+std::string HexProblem(std::string_view token, NumberError error);
+
+// Whether narrowing a correctly rounded double to T could go wrong: only from exactly halfway
+// between two floats.
+template <typename T>
+inline bool RoundsTwice(double value) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return std::is_same_v<T, float> && (bits & 0x1fffffffU) == 0x10000000U;
+}
 
 namespace numbers_internal {
 
@@ -66,10 +95,9 @@ inline const char* ParsePlainNumber(const char* at, const char* end, T* value) {
     if (count == 0 || count > kMaxDigits || digits > (uint64_t{1} << 53U)) return nullptr;
     const double quotient = static_cast<double>(static_cast<int64_t>(digits)) /
                             numbers_internal::kPowersOfTen[decimals];
+    if (RoundsTwice<T>(quotient)) return nullptr;
     uint64_t bits = 0;
     std::memcpy(&bits, &quotient, sizeof bits);
-    // Rounding a second time goes wrong only from exactly halfway between two floats.
-    if (std::is_same_v<T, float> && (bits & 0x1fffffffU) == 0x10000000U) return nullptr;
     // Signs are random in real data, and a branch on them would be mispredicted.
     bits |= uint64_t{negative} << 63U;
     double result = 0;
@@ -77,6 +105,15 @@ inline const char* ParsePlainNumber(const char* at, const char* end, T* value) {
     *value = static_cast<T>(result);
   }
   return at;
+}
+
+// ParseNumber(), by way of ParsePlainNumber(). T is signed.
+template <typename T>
+inline NumberError ParseNumberQuickly(std::string_view token, T* value) {
+  const char* const end = token.data() + token.size();
+  if (!token.empty() && ParsePlainNumber(token.data(), end, value) == end)
+    return NumberError::kNone;
+  return ParseNumber(token, value);
 }
 
 }  // namespace tfext

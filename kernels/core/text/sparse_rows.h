@@ -2,69 +2,77 @@
 #define KERNELS_CORE_TEXT_SPARSE_ROWS_H_
 
 #include <cstdint>
-#include <string_view>
-#include <vector>
+#include <memory>
+#include <string>
 
-#include "kernels/core/base/parallel.h"
 #include "kernels/core/base/status.h"
+#include "kernels/core/text/block.h"
+#include "kernels/core/text/tokenizer.h"
+#include "kernels/core/text/vector_scan.h"
 
 namespace tfext {
 
-// "2,10", "2:0.5,10:1" or "0.5,1", in which a value's position is its id.
-enum class RowSyntax { kIds, kKeyValues, kValues };
+// "2,10", "2:0.5,10:1", "0.5,1" (a value's position is its id) or libffm's "0:2:0.5,1:10:1".
+enum class RowSyntax { kIds, kKeyValues, kValues, kFieldKeyValues };
 
 // What becomes of an id that a row repeats.
 enum class Duplicates { kKeep, kLast, kSum, kError };
 
-constexpr int64_t kWidestInBatch = -1;
-
-template <typename T>
 struct RowFormat {
   RowSyntax syntax = RowSyntax::kKeyValues;
+  // Int32, int64, float or double.
+  ValueType type = ValueType::kFloat;
   char delimiter = ',';
   int64_t max_id = kWidestInBatch;
   Duplicates duplicates = Duplicates::kKeep;
-  // For kIds: the value at an id is the id itself, or else `present_value`.
+  // Unsorted rows keep their repeats.
+  bool sorted = true;
+  // Is subtracted from each id.
+  int64_t index_base = 0;
+  // For kIds: the value at an id is the id itself, or else these bytes, or else 1.
   bool id_as_value = false;
-  T present_value = 1;
+  std::string present_value;
+  // The user's name for the delimiter.
+  const char* delimiter_argument = "field_delim";
+  bool vectors = HasVectors();
 };
 
-// A batch of parsed rows, sorted by id, and the ways to lay it out. Parsing comes first because
-// the size of either output can depend on every row. T is int32_t, int64_t, float or double.
-template <typename T>
-class SparseRows {
+// Parses a row into one column of ids and values, and for kFieldKeyValues a second of fields.
+class SparseRowParser : public LineParser {
  public:
-  // On failure, reports the first bad row whatever the number of threads.
-  Status Parse(const std::vector<std::string_view>& rows, const RowFormat<T>& format,
-               const Workers& workers);
+  static std::unique_ptr<SparseRowParser> For(const RowFormat& format);
 
-  int64_t entries() const { return entries_; }
-  int64_t width() const { return width_; }
+  // Like Parse(), for the tokens that are left.
+  virtual Status ParseRest(Tokenizer* tokens, Column* columns) = 0;
+};
 
-  // Fills indices[entries()][2] and values[entries()].
-  void WriteSparse(int64_t* indices, T* values, const Workers& workers) const;
-  // Fills matrix[rows][width()]. Of a kept repeat, the largest value shows.
-  void WriteDense(T* matrix, const Workers& workers) const;
+// A copy of a row's unread tokens in the form that the vector scanners need.
+class PaddedTokens {
+ public:
+  // Takes the rest of `tokens`, which must outlive the use of this.
+  void Reset(Tokenizer* tokens, char delimiter) {
+    tokens_ = tokens;
+    const std::string_view rest = tokens->rest();
+    char* const copy = bytes_.Room(rest.size() + kTextPadding);
+    end_ = std::copy(rest.begin(), rest.end(), copy);
+    std::fill_n(end_, kTextPadding, delimiter);
+  }
 
-  struct Entry {
-    int64_t id;
-    T value;
-  };
+  // Calls scan(run) at the tokenizer's place, and moves that past what was read.
+  template <typename Scan>
+  size_t Advance(TokenRun run, const Scan& scan) {
+    const char* const start = end_ - tokens_->rest().size();
+    run.at = start;
+    run.end = end_;
+    const size_t count = scan(&run);
+    tokens_->Skip(run.at - start);
+    return count;
+  }
 
  private:
-  // Consecutive rows that one thread parses.
-  struct Block {
-    size_t first_row = 0;
-    int64_t first_entry = 0;
-    int64_t width = 0;
-    std::vector<Entry> entries;
-    std::vector<size_t> row_ends;
-    Status status;
-  };
-
-  std::vector<Block> blocks_;
-  int64_t entries_ = 0;
-  int64_t width_ = 0;
+  Tokenizer* tokens_ = nullptr;
+  Buffer<char> bytes_;
+  char* end_ = nullptr;
 };
 
 }  // namespace tfext

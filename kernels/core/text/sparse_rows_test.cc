@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "kernels/core/text/numbers.h"
+#include "kernels/core/text/text_testing.h"
 
 namespace tfext {
 namespace {
@@ -26,10 +28,38 @@ TEST(ParseNumber, TakesTheWholeIntegerRange) {
   EXPECT_EQ(ParseNumber("++1", &value), NumberError::kMalformed);
 }
 
-TEST(SparseRows, SortsStablyAtEveryLengthAndIdWidth) {
-  for (const int64_t scale :
-       {int64_t{1}, int64_t{1} << 22U, int64_t{1} << 44U, int64_t{1} << 59U}) {
-    for (int64_t size = 0; size < 140; ++size) {
+TEST(Buckets, EqualsTheModulo) {
+  std::mt19937_64 random;
+  for (int i = 0; i < 10000; ++i) {
+    const uint64_t count = (random() >> (1 + i % 63)) | 1U << (i % 2);
+    for (const uint64_t key :
+         {random(), UINT64_MAX, count, count - 1, UINT64_MAX / count * count}) {
+      ASSERT_EQ(Buckets(count).Of(key), static_cast<int64_t>(key % count));
+    }
+  }
+}
+
+// Without vectors, and with them if the processor has them.
+class SparseRows : public testing::TestWithParam<bool> {
+ protected:
+  static TestTensors Parse(const std::vector<std::string_view>& rows, Layout layout,
+                           ValueType type) {
+    RowFormat format;
+    format.type = type;
+    format.vectors = GetParam() && HasVectors();
+    TestTensors tensors;
+    const auto new_parser = [&] { return SparseRowParser::For(format); };
+    EXPECT_TRUE(ParseInto(rows, new_parser, {{layout, type, kWidestInBatch}}, &tensors).ok());
+    return tensors;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Vectors, SparseRows, testing::Bool());
+
+TEST_P(SparseRows, SortsStablyAtEveryLengthAndIdWidth) {
+  for (const unsigned bits : {0, 21, 22, 43, 44, 59}) {
+    const int64_t scale = int64_t{1} << bits;
+    for (int64_t size = 0; size < 270; ++size) {
       std::string row;
       std::vector<std::pair<int64_t, int64_t>> expected;
       for (int64_t i = 0; i < size; ++i) {
@@ -37,11 +67,9 @@ TEST(SparseRows, SortsStablyAtEveryLengthAndIdWidth) {
         row += Cat(expected.back().first, ":", i, ",");
       }
       std::sort(expected.begin(), expected.end());
-      SparseRows<int64_t> rows;
-      ASSERT_TRUE(rows.Parse({row}, {}, {}).ok());
-      std::vector<int64_t> indices(2 * size);
-      std::vector<int64_t> values(size);
-      rows.WriteSparse(indices.data(), values.data(), {});
+      const TestTensors tensors = Parse({row}, Layout::kSparse, ValueType::kInt64);
+      const auto indices = tensors.Values<int64_t>(0);
+      const auto values = tensors.Values<int64_t>(1);
       for (int64_t i = 0; i < size; ++i) {
         ASSERT_EQ(std::pair(indices[2 * i + 1], values[i]), expected[i]);
       }
@@ -49,12 +77,35 @@ TEST(SparseRows, SortsStablyAtEveryLengthAndIdWidth) {
   }
 }
 
-TEST(SparseRows, ARepeatNeverHidesNan) {
-  SparseRows<float> rows;
-  ASSERT_TRUE(rows.Parse({"0:nan,0:1", "0:1,0:nan"}, {}, {}).ok());
-  float matrix[2] = {};
-  rows.WriteDense(matrix, {});
+TEST_P(SparseRows, ARepeatNeverHidesNan) {
+  const auto matrix =
+      Parse({"0:nan,0:1", "0:1,0:nan"}, Layout::kDense, ValueType::kFloat).Values<float>(0);
   EXPECT_TRUE(std::isnan(matrix[0]) && std::isnan(matrix[1]));
+}
+
+TEST_P(SparseRows, EqualsFromCharsAtEveryNumberOfDigits) {
+  std::mt19937_64 random;
+  const auto digits = [&](int count) {
+    std::string text;
+    while (count-- > 0) text += static_cast<char>('0' + random() % 10);
+    return text;
+  };
+  std::string row;
+  std::vector<float> floats;
+  std::vector<double> doubles;
+  for (int i = 0; i < 40000; ++i) {
+    const int whole = i % 20;
+    const int decimals = i / 20 % 20;
+    std::string number = (random() % 2 == 0 ? "-" : "") + digits(whole);
+    if (decimals > 0 || random() % 2 == 0) number += "." + digits(decimals);
+    if (whole + decimals == 0) number += "0";
+    if (random() % 4 == 0) number += Cat("e", static_cast<int>(random() % 48) - 30);
+    ASSERT_EQ(ParseNumber(number, &floats.emplace_back()), NumberError::kNone) << number;
+    ASSERT_EQ(ParseNumber(number, &doubles.emplace_back()), NumberError::kNone);
+    row += Cat(i, ":", number, ",");
+  }
+  EXPECT_EQ(Parse({row}, Layout::kSparse, ValueType::kFloat).Values<float>(1), floats);
+  EXPECT_EQ(Parse({row}, Layout::kSparse, ValueType::kDouble).Values<double>(1), doubles);
 }
 
 }  // namespace

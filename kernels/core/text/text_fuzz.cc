@@ -1,43 +1,42 @@
 #include "kernels/core/testing/fuzzing.h"
-#include "kernels/core/text/numbers.h"
 #include "kernels/core/text/sparse_rows.h"
+#include "kernels/core/text/text_testing.h"
 
 namespace tfext {
 namespace {
 
-template <typename T>
 void Check(std::string_view text) {
-  T quick{};
-  T general{};
-  if (const char* end = ParsePlainNumber(text.begin(), text.end(), &quick)) {
-    const NumberError error = ParseNumber(text.substr(0, end - text.begin()), &general);
-    Require(error == NumberError::kNone && quick == general, "the fast path equals from_chars");
-  }
-  for (const RowSyntax syntax : {RowSyntax::kIds, RowSyntax::kKeyValues, RowSyntax::kValues}) {
-    const auto duplicates = static_cast<Duplicates>(text.size() % 4);
-    SparseRows<T> rows;
-    if (!rows.Parse({text}, {syntax, text.size() % 3 == 0 ? ' ' : ',', 1000, duplicates}, {})
-             .ok()) {
-      continue;
+  RowFormat format;
+  format.delimiter = text.size() % 3 == 0 ? ' ' : ',';
+  format.duplicates = static_cast<Duplicates>(text.size() % 4);
+  const bool dense = text.size() % 5 < 2;
+  format.max_id = dense ? 1000 : kWidestInBatch;
+  format.id_as_value = !dense;
+  for (const ValueType type :
+       {ValueType::kInt32, ValueType::kInt64, ValueType::kFloat, ValueType::kDouble}) {
+    for (const RowSyntax syntax : {RowSyntax::kIds, RowSyntax::kKeyValues, RowSyntax::kValues}) {
+      format.type = type;
+      format.syntax = syntax;
+      const auto outcome = [&](bool vectors) {
+        format.vectors = vectors;
+        return Outcome(text, [&] { return SparseRowParser::For(format); },
+                       {{dense ? Layout::kDense : Layout::kSparse, type, format.max_id}});
+      };
+      Require(outcome(HasVectors()) == outcome(false), "the vector code equals its twin");
     }
-    std::vector<T> matrix(rows.width());
-    rows.WriteDense(matrix.data(), {});
   }
 }
 
 }  // namespace
 
 std::vector<std::string> StartingInputs() {
-  return {"3:0.25, 1:-7e-2,3:2147483647,", "12 5  999\r\n", "-17.0659957802,.5", "16777217.0"};
+  return {"3:0.25, 1:-7e-2,3:2147483647,", "12 5  999\r\n", "-17.0659957802,.5", "16777217.0",
+          "1234567890123456:123456789.123456,2147483648:-0,7:1"};
 }
 
 }  // namespace tfext
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const std::string_view text(size == 0 ? "" : reinterpret_cast<const char*>(data), size);
-  tfext::Check<int32_t>(text);
-  tfext::Check<int64_t>(text);
-  tfext::Check<float>(text);
-  tfext::Check<double>(text);
+  tfext::Check({size == 0 ? "" : reinterpret_cast<const char*>(data), size});
   return 0;
 }

@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace tfext {
+namespace {
+
+std::string_view Trimmed(const char* begin, const char* end) {
+  return Unpadded({begin, static_cast<size_t>(end - begin)});
+}
+
+}  // namespace
 
 Status CheckDelimiter(std::string_view delimiter, bool has_keys) {
   constexpr std::string_view kInNumbers = "0123456789+-.eE";
@@ -19,10 +26,11 @@ const char* Tokenizer::TokenEnd(const char* from) const {
   return std::find_if(from, end_, [this](char c) { return IsDelimiter(c); });
 }
 
-std::string_view Tokenizer::Trimmed(const char* begin, const char* end) const {
-  while (begin != end && IsBlank(*begin)) ++begin;
-  while (begin != end && IsBlank(end[-1])) --end;
-  return {begin, static_cast<size_t>(end - begin)};
+std::string_view Tokenizer::ReadText() {
+  const char* const stop = TokenEnd(at_);
+  const std::string_view text = Trimmed(at_, stop);
+  at_ = stop + (stop != end_);
+  return text;
 }
 
 bool Tokenizer::TakePart(bool is_key, std::string_view* part) {
@@ -43,23 +51,20 @@ bool Tokenizer::TakePart(bool is_key, std::string_view* part) {
   return false;
 }
 
+std::string_view Tokenizer::token() const { return Trimmed(token_, TokenEnd(token_)); }
+
 Status Tokenizer::Reject(const std::string& problem) const {
-  return InvalidArgument("byte ", token_ - row_, ", token ",
-                         Quoted(Trimmed(token_, TokenEnd(token_))), ": ", problem);
+  return InvalidArgument("byte ", token_ - row_, ", token ", Quoted(token()), ": ", problem);
 }
 
-Status Tokenizer::RejectNumber(std::string_view part, NumberError error, bool integer,
-                               size_t bits) const {
-  if (error == NumberError::kOutOfRange) {
-    return Reject(Cat(Quoted(part), " overflows ", integer ? "int" : "float", bits));
-  }
+Status Tokenizer::RejectPart(std::string_view part, const std::string& problem) const {
   std::string hint;
   if (part.find('\0') != std::string_view::npos) {
     hint = " (UTF-16 text must be converted to UTF-8)";
-  } else if (part.find_first_of(",;|\t ") != std::string_view::npos) {
-    hint = Cat(" (field_delim is ", Quoted({&delimiter_, 1}), ")");
+  } else if (argument_ != nullptr && part.find_first_of(",;|\t ") != std::string_view::npos) {
+    hint = Cat(" (", argument_, " is ", Quoted({&delimiter_, 1}), ")");
   }
-  return Reject(Cat(Quoted(part), integer ? " is not an integer" : " is not a number", hint));
+  return Reject(problem + hint);
 }
 
 }  // namespace tfext

@@ -1,0 +1,33 @@
+#include "kernels/core/testing/fuzzing.h"
+#include "kernels/core/text/key_values.h"
+#include "kernels/core/text/text_testing.h"
+
+namespace tfext {
+namespace {
+
+void Check(std::string_view text) {
+  for (const KeyKind kind : {KeyKind::kInteger, KeyKind::kHex, KeyKind::kHash}) {
+    KeyFormat format = {kind, static_cast<int64_t>(text.size() % 2 * 1000),
+                        text.size() % 3 == 0 ? ' ' : ',', ':', ToyHash};
+    if (text.size() % 5 == 0) format.colon.reset();
+    const auto outcome = [&](bool vectors) {
+      format.vectors = vectors;
+      return Outcome(text, [&] { return NewKeyValuesParser(format); }, {kKeyValuesOutput});
+    };
+    Require(outcome(HasVectors()) == outcome(false), "the vector code equals its twin");
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> StartingInputs() {
+  return {"18446744073709551615:0.5,7,3:-1e3, 4 : 2,", "05db9164:1 0xff  12\r\n",
+          "a:b:2,-5,12,6:1"};
+}
+
+}  // namespace tfext
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  tfext::Check({size == 0 ? "" : reinterpret_cast<const char*>(data), size});
+  return 0;
+}

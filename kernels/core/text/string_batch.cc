@@ -1,0 +1,55 @@
+#include "kernels/core/text/string_batch.h"
+
+#include <new>
+#include <utility>
+
+namespace tfext {
+namespace {
+
+// Enough work, at about 1 ns a byte, to be worth waking a thread for.
+constexpr size_t kBlockBytes = size_t{48} << 10U;
+// What an empty row costs, in bytes of text.
+constexpr size_t kRowOverhead = 16;
+
+Status ParseSegment(const std::string_view* rows, size_t first_row, size_t columns,
+                    LineParser* parser, Segment* segment) {
+  std::shared_ptr<Block> block = NewBlock(columns);
+  for (size_t row = first_row, end = row + segment->rows; row < end; ++row) {
+    const Status status = parser->Parse(rows[row], block->columns.data());
+    if (!status.ok()) return status.Within("row ", row, ", ");
+  }
+  segment->block = std::move(block);
+  return {};
+}
+
+}  // namespace
+
+Status ParseStrings(const std::vector<std::string_view>& rows, size_t columns,
+                    const NewLineParser& new_parser, const Workers& workers,
+                    std::vector<Segment>* segments) {
+  segments->clear();
+  std::vector<size_t> first_rows;
+  size_t bytes = kBlockBytes;
+  for (size_t row = 0; row < rows.size(); ++row) {
+    if (bytes >= kBlockBytes) {
+      first_rows.push_back(row);
+      segments->emplace_back();
+      bytes = 0;
+    }
+    ++segments->back().rows;
+    bytes += rows[row].size() + kRowOverhead;
+  }
+  std::vector<Status> results(segments->size());
+  ParallelFor(workers, segments->size(), [&](size_t i) {
+    try {
+      results[i] =
+          ParseSegment(rows.data(), first_rows[i], columns, new_parser().get(), &(*segments)[i]);
+    } catch (const std::bad_alloc&) {
+      results[i] = {Code::kResourceExhausted, "out of memory"};
+    }
+  });
+  for (const Status& result : results) TFEXT_RETURN_IF_ERROR(result);
+  return {};
+}
+
+}  // namespace tfext

@@ -1,0 +1,290 @@
+#include "kernels/core/text/table.h"
+
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+
+#include "kernels/core/text/cells.h"
+#include "kernels/core/text/number_cells.h"
+#include "kernels/core/text/table_head.h"
+#include "kernels/core/text/unicode.h"
+
+namespace tfext {
+namespace {
+
+// Splits every row of a block first, and then reads one column after another. So each loop has
+// one kind of cell, and no cell waits for the one before it.
+class TableParser final : public RowsParser {
+ public:
+  TableParser(const TableOptions& options, const TableHead& head)
+      : options_(options), head_(head), stride_(head.width + 1) {
+    // A word for a missing value may look like a number, such as -999.
+    scans_ = options.vectors && options.numbers.is_plain();
+    for (const std::string& word : options.numbers.missing) {
+      scans_ &= word.find_first_not_of("0123456789-.") != std::string::npos;
+    }
+    for (const ColumnSpec& column : options.columns) {
+      std::unique_ptr<LineParser>& parser = list_parsers_.emplace_back();
+      if (column.kind == ColumnKind::kSparse) parser = SparseRowParser::For(column.rows);
+      if (column.kind == ColumnKind::kKeys) parser = NewKeyValuesParser(column.keys);
+    }
+  }
+
+  void Parse(RawRows* raw, Block* block) override {
+    block_ = block;
+    text_ = raw->text.data();
+    is_ascii_.reset();
+    raw_size_ = raw->text.size();
+    Split(raw);
+    if (!row_of_slot_.empty()) {
+      for (size_t i = 0; i < options_.columns.size(); ++i) Read(i, &block->columns[i]);
+    }
+    std::sort(block->bad_rows.begin(), block->bad_rows.end(),
+              [](const auto& a, const auto& b) { return a.row < b.row; });
+  }
+
+ private:
+  // Gives a slot to each row that has the right number of cells.
+  void Split(RawRows* raw) {
+    starts_.Truncate(0);
+    row_of_slot_.clear();
+    for (size_t i = 0; i < raw->rows.size(); ++i) {
+      const auto [begin, end, has_quoted_cell] = raw->rows[i];
+      const size_t first = starts_.size();
+      starts_.Append(begin);
+      if (has_quoted_cell || head_.dialect.strip) {
+        const Status status = UnquoteCells(head_.dialect, raw->text.data(), begin, end, &starts_);
+        if (!status.ok()) {
+          block_->bad_rows.push_back({i, status.Within(Name(starts_.size() - first - 1)), false});
+          starts_.Truncate(first);
+          continue;
+        }
+      } else {
+        starts_.Extend(FindAll(head_.dialect.delimiter, text_, begin, end,
+                               starts_.Room(end - begin + kTextPadding), options_.vectors));
+        starts_.Append(end + 1);
+      }
+      if (starts_.size() - first != stride_) {
+        block_->bad_rows.push_back({i, WrongWidth(starts_.size() - first - 1, raw->row(i)), false});
+        starts_.Truncate(first);
+        continue;
+      }
+      row_of_slot_.push_back(i);
+    }
+    is_bad_.assign(row_of_slot_.size(), false);
+  }
+
+  Status WrongWidth(size_t cells, std::string_view row) const {
+    const char* hint =
+        cells > head_.width
+            ? "; quote a cell that holds the delimiter, or see delimiter= and decimal="
+            : "; for a title see skip_lines=, and for a footer on_error=";
+    if (options_.checks_utf8 && !IsUtf8(row)) hint = "; it is not UTF-8 either, so see encoding=";
+    return InvalidArgument(Name(std::min(cells, head_.width)), "the row has ", cells,
+                           cells == 1 ? " cell" : " cells", ", and the table has ", head_.width,
+                           hint);
+  }
+
+  std::string Name(size_t position) const {
+    const bool named = position < head_.names.size();
+    return Cat("column ", position, named ? " (" + Quoted(head_.names[position]) + ")" : "", ": ");
+  }
+
+  size_t slots() const { return row_of_slot_.size(); }
+
+  std::string_view Cell(size_t slot, size_t position) const {
+    const uint32_t* const start = &starts_[slot * stride_ + position];
+    return {text_ + start[0], start[1] - start[0] - 1};
+  }
+
+  // The first fault of a row is the one reported.
+  void Reject(size_t slot, size_t position, const Status& status) {
+    if (is_bad_[slot]) return;
+    is_bad_[slot] = true;
+    block_->bad_rows.push_back({row_of_slot_[slot], status.Within(Name(position)), true});
+  }
+
+  void Read(size_t index, Column* column) {
+    const ColumnSpec& spec = options_.columns[index];
+    const std::vector<size_t>& positions = head_.positions[index];
+    const bool hashes_keys = spec.kind == ColumnKind::kKeys && spec.keys.kind == KeyKind::kHash;
+    if (spec.kind == ColumnKind::kText || spec.kind == ColumnKind::kHashed || hashes_keys) {
+      CheckEncoding(positions);
+    }
+    if (spec.is_list()) {
+      ReadLists(list_parsers_[index].get(), positions[0], column);
+    } else if (spec.kind == ColumnKind::kText) {
+      ReadText(positions, column);
+    } else if (spec.kind == ColumnKind::kHashed) {
+      ReadHashes(Buckets(spec.num_buckets), positions, column);
+    } else if (spec.kind == ColumnKind::kHex || spec.output.type == ValueType::kUint64) {
+      ReadNumbers<uint64_t>(spec, positions, column);
+    } else {
+      WithValueType(spec.output.type,
+                    [&](auto zero) { ReadNumbers<decltype(zero)>(spec, positions, column); });
+    }
+  }
+
+  // The same word in another encoding would silently be another word, with another hash.
+  void CheckEncoding(const std::vector<size_t>& positions) {
+    if (!options_.checks_utf8) return;
+    if (!is_ascii_) is_ascii_ = IsAscii({text_, raw_size_});
+    for (size_t slot = 0; !*is_ascii_ && slot < slots(); ++slot) {
+      for (const size_t position : positions) {
+        const std::string_view cell = Cell(slot, position);
+        if (IsAscii(cell) || IsUtf8(cell)) continue;
+        Reject(
+            slot, position,
+            InvalidArgument(Quoted(cell), " is not valid text; give the file's encoding=, such as",
+                            R"( "cp1252", or "bytes" to take cells as they are)"));
+      }
+    }
+  }
+
+  template <typename T>
+  void ReadNumbers(const ColumnSpec& spec, const std::vector<size_t>& positions, Column* column) {
+    const size_t step = positions.size();
+    const bool has_fallback = spec.fallback.size() == sizeof(T);
+    const T fallback_value = has_fallback ? Load<T>(spec.fallback.data()) : T{0};
+    const T* const fallback = has_fallback ? &fallback_value : nullptr;
+    T* values = column->ExtendValues<T>(slots() * step);
+    for (const size_t position : positions) {
+      const auto read = [&](size_t slot) {
+        const Status status = ReadCell(spec, Cell(slot, position), fallback, values + slot * step);
+        if (!status.ok()) Reject(slot, position, status);
+      };
+      bool scanned = false;
+      if constexpr (std::is_signed_v<T>) {
+        if (scans_) {
+          uint32_t* const missed = missed_.Room(slots());
+          const CellRun cells = {text_, &starts_[position], stride_, slots()};
+          std::for_each_n(missed, ScanCells(cells, fallback, values, step, missed), read);
+          scanned = true;
+        }
+      }
+      for (size_t slot = 0; !scanned && slot < slots(); ++slot) read(slot);
+      ++values;
+    }
+  }
+
+  template <typename T>
+  Status ReadCell(const ColumnSpec& spec, std::string_view cell, const T* fallback,
+                  T* value) const {
+    if constexpr (std::is_unsigned_v<T>) {
+      if (spec.kind == ColumnKind::kHex)
+        return ReadHexCell(cell, options_.numbers, fallback, value);
+    }
+    return ReadNumberCell(cell, options_.numbers, fallback, value);
+  }
+
+  void ReadText(const std::vector<size_t>& positions, Column* column) const {
+    for (size_t slot = 0; slot < slots(); ++slot) {
+      for (const size_t position : positions) {
+        const std::string_view cell = Cell(slot, position);
+        column->values.Append(cell.data(), cell.size());
+        column->splits.Append(static_cast<int64_t>(column->values.size()));
+      }
+    }
+  }
+
+  void ReadHashes(const Buckets buckets, const std::vector<size_t>& positions, Column* column) {
+    const size_t step = positions.size();
+    const size_t count = slots();
+    const HashFunction hash = options_.hash;
+    const int64_t of_empty = buckets.Of(hash("", 0));
+    int64_t* values = column->ExtendValues<int64_t>(count * step);
+    uint32_t* const filled = missed_.Room(count);
+    for (const size_t position : positions) {
+      // Empty cells come at random. Setting them aside first spares the hash a misprediction.
+      size_t fills = 0;
+      const uint32_t* start = &starts_[position];
+      for (size_t slot = 0; slot < count; ++slot, start += stride_) {
+        values[slot * step] = of_empty;
+        filled[fills] = slot;
+        fills += start[1] - start[0] > 1 ? 1 : 0;
+      }
+      for (size_t i = 0; i < fills; ++i) {
+        const std::string_view cell = Cell(filled[i], position);
+        values[filled[i] * step] = buckets.Of(hash(cell.data(), cell.size()));
+      }
+      ++values;
+    }
+  }
+
+  void ReadLists(LineParser* parser, size_t position, Column* column) {
+    for (size_t slot = 0; slot < slots(); ++slot) {
+      const Status status = parser->Parse(Cell(slot, position), column);
+      if (status.ok()) continue;
+      Reject(slot, position, status);
+      column->splits.Append(static_cast<int64_t>(column->ids.size()));
+    }
+  }
+
+  const TableOptions& options_;
+  const TableHead& head_;
+  const size_t stride_;
+  bool scans_;
+  std::vector<std::unique_ptr<LineParser>> list_parsers_;
+
+  // During Parse(). For each slot, starts_ has the start of each cell and of a cell beyond.
+  Block* block_ = nullptr;
+  const char* text_ = nullptr;
+  size_t raw_size_ = 0;
+  std::optional<bool> is_ascii_;
+  Buffer<uint32_t> starts_;
+  std::vector<size_t> row_of_slot_;
+  std::vector<bool> is_bad_;
+  Buffer<uint32_t> missed_;
+};
+
+class TableFormat final : public TextFormat {
+ public:
+  explicit TableFormat(const TableOptions& options)
+      : options_(options), accepts_empty_row_(options.AcceptsEmptyRow()) {}
+
+  std::vector<OutputSpec> outputs() const override {
+    std::vector<OutputSpec> outputs;
+    outputs.reserve(options_.columns.size());
+    for (const ColumnSpec& column : options_.columns) outputs.push_back(column.output);
+    return outputs;
+  }
+
+  Status ReadHead(RowCutter* cutter) override {
+    has_noticed_ = false;
+    TFEXT_RETURN_IF_ERROR(ReadTableHead(options_, cutter, &head_));
+    if (head_.width == 0) notice = "the file is empty: it has not even a header";
+    return {};
+  }
+
+  // A row of empty cells may be a sample without values, or a gap in a spreadsheet.
+  bool IsRow(std::string_view text) override {
+    if (!HasNoContent(head_.dialect, text)) return true;
+    if (CellsOf(head_.dialect, text).size() != head_.width) return false;
+    if (options_.keep_blank_rows) return *options_.keep_blank_rows;
+    if (!accepts_empty_row_) return false;
+    const bool keeps = head_.width > 1 || !Unpadded(text).empty();
+    if (!std::exchange(has_noticed_, true)) {
+      notice = Cat("this row and others without any content are ", keeps ? "kept" : "left out",
+                   R"(; settle it with blank_rows="keep" or "skip")");
+    }
+    return keeps;
+  }
+
+  std::unique_ptr<RowsParser> NewParser() const override {
+    return std::make_unique<TableParser>(options_, head_);
+  }
+
+ private:
+  const TableOptions& options_;
+  const bool accepts_empty_row_;
+  TableHead head_;
+  bool has_noticed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<TextFormat> NewTableFormat(const TableOptions& options) {
+  return std::make_unique<TableFormat>(options);
+}
+
+}  // namespace tfext
