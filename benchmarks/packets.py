@@ -1,11 +1,14 @@
-"""Reading a capture of 64, 576 and 1500 byte packets, in the ratio 7:4:1."""
+"""A million TCP packets of 64, 576 and 1500 bytes (7:4:1), in batches of 4096.
+
+The peer is libpcap's loop, through pcapy-ng, with a callback that does nothing. It does not decode;
+"decoded" is addresses, ports, protocol and flags. Training takes batches of 256.
+"""
 
 from __future__ import annotations
 
 import gzip
 import itertools
 import shutil
-import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,27 +16,20 @@ from typing import Any
 import dpkt
 import numpy as np
 import pcapy
+import tensorflow as tf
 from scapy.utils import RawPcapReader
 
 import tensorflow_ext as tfe
-from benchmarks.timing import Comparison, Contestant, drain
+from benchmarks import limits
+from benchmarks.timing import Comparison, Contestant, drain, wanted
+from benchmarks.traffic import write_capture
+from benchmarks.training import training_comparison
 
+TITLE = "Packets"
 BATCH = 4096
+PACKED = ["timestamp_ns", "bytes"]
+DECODED = ["src_ip", "dst_ip", "src_port", "dst_port", "protocol", "tcp_flags"]
 UNIT = "M packets/s"
-
-
-def write_capture(path: Path, count: int) -> None:
-    """Writes packets that are half random bytes and half zeros, so that they compress somewhat."""
-    random = np.random.default_rng(0)
-    noise = random.bytes(1 << 20)
-    sizes = random.choice([64, 576, 1500], count, p=np.array([7, 4, 1]) / 12).tolist()
-    starts = random.integers(0, len(noise) - 1500, count).tolist()
-    with path.open("wb") as file:
-        file.write(struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 65535, 1))
-        for i, (size, start) in enumerate(zip(sizes, starts, strict=True)):
-            seconds, microseconds = divmod(1_700_000_000_000_000 + 37 * i, 10**6)
-            file.write(struct.pack("<IIII", seconds, microseconds, size, size))
-            file.write(noise[start : start + size // 2].ljust(size, b"\0"))
 
 
 def _check_against_libpcap(ours: Path, plain: Path) -> None:
@@ -49,8 +45,29 @@ def _check_against_libpcap(ours: Path, plain: Path) -> None:
     assert reader.next()[0] is None
 
 
-def _ours(path: Path, count: int, **options: Any) -> Contestant:
-    return Contestant(lambda: drain(tfe.PcapDataset(path, BATCH, **options)), count / 1e6)
+def _check_bytes(path: Path) -> None:
+    strings = tfe.PcapDataset(path, BATCH)
+    for (times, data), packed in zip(
+        strings, tfe.PcapDataset(path, BATCH, fields=PACKED), strict=True
+    ):
+        assert packed["bytes"].values.numpy().tobytes() == b"".join(data.numpy())
+        assert packed["bytes"].row_lengths().numpy().tolist() == list(map(len, data.numpy()))
+        np.testing.assert_allclose(packed["timestamp_ns"].numpy() / 1e9, times, rtol=1e-15)
+
+
+def _check_against_dpkt(path: Path) -> None:
+    batch = next(tfe.PcapDataset(path, BATCH, fields=DECODED).as_numpy_iterator())
+    with path.open("rb") as file:
+        for i, (_, frame) in enumerate(itertools.islice(dpkt.pcap.Reader(file), BATCH)):
+            ip = dpkt.ethernet.Ethernet(frame).data
+            found = [batch[name][i] for name in DECODED]
+            assert [bytes(each[12:]) for each in found[:2]] == [ip.src, ip.dst]
+            assert found[2:] == [ip.data.sport, ip.data.dport, ip.p, ip.data.flags]
+
+
+def _ours(path: Path, count: int, batch: int = BATCH, **options: Any) -> Contestant:
+    dataset = tfe.PcapDataset(path, batch, **options)
+    return Contestant(lambda: drain(dataset), count / 1e6)
 
 
 def _libpcap(path: Path, count: int) -> Contestant:
@@ -70,26 +87,64 @@ def _read_with_scapy(path: Path) -> None:
         drain(reader)
 
 
+def _training(path: Path, count: int) -> Comparison:
+    """The model gets 64 bytes from the IP header on, and learns the PSH flag."""
+
+    def example(front: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        return tf.cast(front, tf.float32) / 255, tf.cast(front[:, 33] // 8 % 2, tf.float32)
+
+    def frames() -> Iterator[list[bytes]]:
+        reader = pcapy.open_offline(str(path))
+        for _ in range(count // 256):
+            yield [reader.next()[1] for _ in range(256)]
+
+    def decode(data: tf.Tensor) -> tf.Tensor:
+        return tf.io.decode_raw(data, tf.uint8, fixed_length=78)[:, 14:]
+
+    ours = tfe.PcapDataset(path, 256, fields=["data"], drop_remainder=True)
+    ours = ours.map(lambda packets: example(tfe.packet_bytes(packets["data"], length=64)[0]))
+    stock = tf.data.Dataset.from_generator(frames, output_signature=tf.TensorSpec([256], tf.string))
+    stock = stock.map(lambda data: example(decode(data))).prefetch(2)
+    np.testing.assert_equal(next(ours.as_numpy_iterator()), next(stock.as_numpy_iterator()))
+    return training_comparison(
+        "training on packets", ours, stock, peer_name="pcapy-ng in a generator"
+    )
+
+
 def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     """Yields the workloads."""
     count = int(1_000_000 * scale)
-    path = folder / "large.pcap"
-    write_capture(path, count)
-    _check_against_libpcap(path, path)
-    ours, libpcap = _ours(path, count), _libpcap(path, count)
-    yield Comparison("packets as (timestamp, data)", UNIT, ours, "pcapy-ng", libpcap, target=2)
-    ragged = _ours(path, count, fields=["timestamp_ns", "bytes"])
-    yield Comparison("packets as timestamp_ns and bytes", UNIT, ragged, "pcapy-ng", libpcap)
-
     few = count // 10
-    small, packed = folder / "small.pcap", folder / "small.pcap.gz"
+    path, small, packed = folder / "large.pcap", folder / "small.pcap", folder / "small.pcap.gz"
+    write_capture(path, count)
     write_capture(small, few)
-    with small.open("rb") as source, gzip.open(packed, "wb", compresslevel=6) as target:
-        shutil.copyfileobj(source, target)
-    _check_against_libpcap(packed, small)
+    _check_against_libpcap(path, path)
+    _check_bytes(path)
+    _check_against_dpkt(path)
+    libpcap, limit = _libpcap(path, count), limits.reading(path, count / 1e6)
+    forms = [
+        ("packets as (timestamp, data)", None, 3),
+        ("packets as timestamp_ns and bytes", PACKED, 6),
+        ("packets decoded", DECODED, 6),
+    ]
+    for name, fields, target in forms:
+        ours = _ours(path, count, fields=fields)
+        yield Comparison(name, UNIT, ours, "pcapy-ng", libpcap, target, limit)
+    for name, fields, _ in forms:
+        ours = _ours(small, few, 32, fields=fields)
+        yield Comparison(f"{name}, batches of 32", UNIT, ours, "pcapy-ng", _libpcap(small, few), 1)
+
+    name, ours = forms[0][0], _ours(path, count)
     scapy = Contestant(lambda: _read_with_scapy(small), few / 1e6)
-    yield Comparison("packets as (timestamp, data)", UNIT, ours, "scapy's RawPcapReader", scapy)
-    plain = Contestant(lambda: _read_with_dpkt(small), few / 1e6)
-    yield Comparison("packets as (timestamp, data)", UNIT, ours, "dpkt", plain)
-    unpacking = Contestant(lambda: _read_with_dpkt(packed, True), few / 1e6)
-    yield Comparison("packets from gzip", UNIT, _ours(packed, few), "dpkt over gzip", unpacking)
+    yield Comparison(name, UNIT, ours, "scapy's RawPcapReader", scapy)
+    yield Comparison(
+        name, UNIT, ours, "dpkt", Contestant(lambda: _read_with_dpkt(small), few / 1e6)
+    )
+    if wanted("packets from gzip"):
+        with small.open("rb") as source, gzip.open(packed, "wb", compresslevel=6) as output:
+            shutil.copyfileobj(source, output)
+        _check_against_libpcap(packed, small)
+        unpacking = Contestant(lambda: _read_with_dpkt(packed, True), few / 1e6)
+        yield Comparison("packets from gzip", UNIT, _ours(packed, few), "dpkt over gzip", unpacking)
+    if wanted("training on packets"):
+        yield _training(small, few)

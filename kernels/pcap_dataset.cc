@@ -1,48 +1,84 @@
 #include <algorithm>
 #include <cstring>
-#include <iterator>
+#include <new>
 
-#include "kernels/core/base/file_source.h"
-#include "kernels/core/base/paths.h"
-#include "kernels/core/capture/capture_reader.h"
-#include "kernels/file_dataset.h"
-#include "kernels/file_systems.h"
+#include "kernels/capture_dataset.h"
+#include "kernels/core/capture/header_columns.h"
 #include "kernels/string_packer.h"
+#include "kernels/tensor_columns.h"
 
 namespace tfext {
 namespace {
 
-enum class Field {
-  kTimestamp,
-  kTimestampNs,
-  kData,
-  kBytes,
-  kCapturedLength,
-  kWireLength,
-  kLinkType,
-  kInterface,
-  kFileIndex,
-};
+// Collects the bytes of a batch in the tensor that will be delivered, which saves a copy.
+class ByteCollector {
+ public:
+  void Attach(tf::Allocator* allocator) { allocator_ = allocator; }
 
-constexpr std::string_view kFieldNames[] = {"timestamp", "timestamp_ns",    "data",
-                                            "bytes",     "captured_length", "wire_length",
-                                            "link_type", "interface",       "file_index"};
+  void Append(std::string_view bytes) {
+    if (size_ + bytes.size() > capacity_) Grow(size_ + bytes.size());
+    if (!bytes.empty()) std::memcpy(data_ + size_, bytes.data(), bytes.size());
+    size_ += bytes.size();
+  }
+
+  Status Emit(std::vector<tf::Tensor>* tensors) {
+    const auto size = static_cast<int64_t>(size_);
+    expected_ = size_ + size_ / 8;
+    if (size_ >= kSmallest && size_ >= capacity_ / 2) {
+      tensors->push_back(std::exchange(tensor_, {}).Slice(0, size));
+      capacity_ = 0;
+      return {};
+    }
+    TFEXT_RETURN_IF_ERROR(AppendTensor(allocator_, tf::DT_UINT8, {size}, tensors));
+    if (size > 0) std::memcpy(tensors->back().data(), data_, size_);
+    return {};
+  }
+
+  void Clear() { size_ = 0; }
+
+ private:
+  // Copying less is quicker than a new tensor.
+  static constexpr size_t kSmallest = size_t{16} << 10U;
+
+  void Grow(size_t size) {
+    const size_t capacity = std::max({size, expected_, kSmallest, 2 * capacity_});
+    tf::Tensor larger(allocator_, tf::DT_UINT8, {static_cast<int64_t>(capacity)});
+    if (!larger.IsInitialized()) throw std::bad_alloc();
+    if (size_ > 0) std::memcpy(larger.data(), data_, size_);
+    tensor_ = std::move(larger);
+    data_ = static_cast<char*>(tensor_.data());
+    capacity_ = capacity;
+  }
+
+  tf::Allocator* allocator_ = nullptr;
+  tf::Tensor tensor_;
+  char* data_ = nullptr;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+  size_t expected_ = 0;
+};
 
 class PacketReader : public BatchReader, FileSource<CaptureReader> {
  public:
-  PacketReader(FileSet files, const std::vector<Field>& fields, bool single)
-      : FileSource(std::move(files)),
-        fields_(fields),
-        single_(single),
-        wants_data_(std::count(fields.begin(), fields.end(), Field::kData) > 0),
-        wants_bytes_(std::count(fields.begin(), fields.end(), Field::kBytes) > 0) {}
+  PacketReader(const CaptureSource& source, FileSet files)
+      : FileSource(std::move(files)), source_(source), tap_(source.capture) {
+    for (const std::string& field : source.fields) {
+      wants_data_ |= field == "data";
+      wants_bytes_ |= field == "bytes";
+      wants_headers_ |= FindHeaderColumn(field) != nullptr;
+    }
+  }
 
   RowSource* source() override { return this; }
 
+  void Attach(tf::Allocator* allocator, const Workers&) override { bytes_.Attach(allocator); }
+
   Status Emit(tf::Allocator* allocator, const Workers&, std::vector<tf::Tensor>* tensors) override {
-    allocator_ = allocator;
-    tensors_ = tensors;
-    for (const Field field : fields_) TFEXT_RETURN_IF_ERROR(EmitField(field));
+    TensorColumns columns(source_.BatchShape(rows()), allocator, tensors);
+    for (const std::string& field : source_.fields) {
+      if (field == "bytes") TFEXT_RETURN_IF_ERROR(bytes_.Emit(tensors));
+      TFEXT_RETURN_IF_ERROR(EmitField(field, &columns));
+    }
     return {};
   }
 
@@ -57,135 +93,89 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
 
   void Clear() override {
     rows_.clear();
+    headers_.clear();
     data_.clear();
-    bytes_.clear();
+    bytes_.Clear();
+    tap_.BeginBatch();
   }
 
   Step FillFrom(CaptureReader& reader, int64_t limit, Fault* fault) override {
     Packet packet;
-    Status status;
     while (rows() < limit) {
-      const Step step = reader.Next(&packet, &status);
-      if (step == Step::kFault) *fault = Fault::OfReading(std::move(status), path());
-      if (step != Step::kItem) return step;
-      if (OwnsNext()) {
-        rows_.push_back({packet, file_index()});
-        if (wants_data_) packer_.Assign(packet.data, &data_.emplace_back());
-        if (wants_bytes_) bytes_.append(packet.data);
+      const PacketTap::Result result = tap_.Next(reader, !rows_.empty(), &packet, fault);
+      if (result == PacketTap::Result::kPacket) {
+        if (OwnsNext()) Add(packet);
+        CountElement();
+      } else if (result != PacketTap::Result::kSilence) {
+        return result == PacketTap::Result::kEnd ? Step::kEnd : Step::kFault;
+      } else if (tap_.IsDue()) {
+        break;
       }
-      CountElement();
     }
     return Step::kItem;
   }
 
-  template <typename T>
-  Status Allocate(const std::vector<int64_t>& shape, T** values) {
-    TFEXT_RETURN_IF_ERROR(AppendTensor(allocator_, tf::DataTypeToEnum<T>::value, shape, tensors_));
-    *values = tensors_->back().flat<T>().data();
-    return {};
+  void Add(const Packet& packet) {
+    rows_.push_back({packet, file_index()});
+    if (wants_data_) packer_.Assign(packet.data, &data_.emplace_back());
+    if (wants_bytes_) bytes_.Append(packet.data);
+    if (wants_headers_) Decode(packet, source_.capture.tunnels, &headers_.emplace_back());
   }
 
-  template <typename T, typename Get>
-  Status EmitColumn(const Get& get) {
-    T* values = nullptr;
-    TFEXT_RETURN_IF_ERROR(single_ ? Allocate({}, &values) : Allocate({rows()}, &values));
-    for (const Row& row : rows_) *values++ = get(row);
-    return {};
-  }
-
-  // One buffer, and for a batch its row splits.
-  Status EmitBytes() {
-    uint8_t* values = nullptr;
-    TFEXT_RETURN_IF_ERROR(Allocate({static_cast<int64_t>(bytes_.size())}, &values));
-    bytes_.copy(reinterpret_cast<char*>(values), bytes_.size());
-    if (single_) return {};
-    int64_t* splits = nullptr;
-    TFEXT_RETURN_IF_ERROR(Allocate({rows() + 1}, &splits));
-    splits[0] = 0;
-    for (size_t i = 0; i < rows_.size(); ++i)
-      splits[i + 1] = splits[i] + rows_[i].packet.data.size();
-    return {};
-  }
-
-  Status EmitField(Field field) {
-    switch (field) {
-      case Field::kTimestamp:
-        return EmitColumn<double>([](const Row& row) { return row.packet.time.Seconds(); });
-      case Field::kTimestampNs:
-        return EmitColumn<int64_t>([](const Row& row) { return row.packet.time.Nanoseconds(); });
-      case Field::kData:
-        return EmitColumn<tf::tstring>([this](const Row& row) -> tf::tstring&& {
-          return std::move(data_[&row - rows_.data()]);
-        });
-      case Field::kBytes:
-        return EmitBytes();
-      case Field::kCapturedLength:
-        return EmitColumn<int32_t>([](const Row& row) { return row.packet.data.size(); });
-      case Field::kWireLength:
-        return EmitColumn<int64_t>([](const Row& row) { return row.packet.wire_length; });
-      case Field::kLinkType:
-        return EmitColumn<int32_t>([](const Row& row) { return row.packet.link_type; });
-      case Field::kInterface:
-        return EmitColumn<int32_t>([](const Row& row) { return row.packet.interface; });
-      case Field::kFileIndex:
-        return EmitColumn<int32_t>([](const Row& row) { return row.file_index; });
+  Status EmitField(const std::string& field, TensorColumns* columns) {
+    const auto packet = [rows = rows_.data()](size_t i) -> const Packet& { return rows[i].packet; };
+    const auto size = [&](size_t i) { return packet(i).data.size(); };
+    if (field == "timestamp") {
+      return columns->AddNumbers<double>([&](size_t i) { return packet(i).time.Seconds(); });
     }
-    return {};
+    if (field == "timestamp_ns") {
+      return columns->AddNumbers<int64_t>([&](size_t i) { return packet(i).time.Nanoseconds(); });
+    }
+    if (field == "data") {
+      tf::tstring* strings = nullptr;
+      TFEXT_RETURN_IF_ERROR(columns->AllocateStrings(&strings));
+      std::move(data_.begin(), data_.end(), strings);
+      return {};
+    }
+    if (field == "bytes") return columns->AddRowSplits(size);
+    if (field == "captured_length") return columns->AddNumbers<int32_t>(size);
+    if (field == "wire_length") {
+      return columns->AddNumbers<int64_t>([&](size_t i) { return packet(i).wire_length; });
+    }
+    if (field == "link_type") {
+      return columns->AddNumbers<int32_t>([&](size_t i) { return packet(i).link_type; });
+    }
+    if (field == "interface") {
+      return columns->AddNumbers<int32_t>([&](size_t i) { return packet(i).interface; });
+    }
+    if (field == "file_index") {
+      return columns->AddNumbers<int32_t>([&](size_t i) { return rows_[i].file_index; });
+    }
+    const HeaderColumn column = FindHeaderColumn(field);
+    if (column == nullptr) return InvalidArgument("there is no field ", Quoted(field));
+    return column(headers_.data(), columns);
   }
 
-  const std::vector<Field>& fields_;
-  const bool single_;
-  const bool wants_data_;
-  const bool wants_bytes_;
+  const CaptureSource& source_;
+  PacketTap tap_;
+  bool wants_data_ = false;
+  bool wants_bytes_ = false;
+  bool wants_headers_ = false;
   // These grow with the packets that arrive, so a huge batch_size costs nothing by itself.
   std::vector<Row> rows_;
+  std::vector<Headers> headers_;
   std::vector<tf::tstring> data_;
-  std::string bytes_;
+  ByteCollector bytes_;
   StringPacker packer_;
-  // During Emit().
-  tf::Allocator* allocator_ = nullptr;
-  std::vector<tf::Tensor>* tensors_ = nullptr;
 };
 
-class PcapDataset : public FileDataset {
+class PcapDatasetKernel : public CaptureDatasetKernel {
  public:
-  PcapDataset(tf::OpKernelContext* context, const FileDatasetOptions& options,
-              std::vector<std::string> paths, std::vector<Field> fields)
-      : FileDataset(context, options, std::move(paths)), fields_(std::move(fields)) {}
-
-  std::unique_ptr<BatchReader> NewReader(Progress progress) const override {
-    return std::make_unique<PacketReader>(
-        FileSet{&TensorFlowFileSystems(), &paths(), settings().shard, std::move(progress)}, fields_,
-        settings().single);
+  explicit PcapDatasetKernel(tf::OpKernelConstruction* context) : CaptureDatasetKernel(context) {
+    source_.new_reader = [](const CaptureSource& source, FileSet files) {
+      return std::make_unique<PacketReader>(source, std::move(files));
+    };
   }
-
- private:
-  std::vector<Field> fields_;
-};
-
-class PcapDatasetKernel : public tf::data::DatasetOpKernel {
- public:
-  explicit PcapDatasetKernel(tf::OpKernelConstruction* context)
-      : DatasetOpKernel(context), options_(context) {
-    for (const auto& name : Attributes(context).Get<std::vector<std::string>>("fields")) {
-      const auto* known = std::find(std::begin(kFieldNames), std::end(kFieldNames), name);
-      OP_REQUIRES(context, known != std::end(kFieldNames),
-                  ToTf(InvalidArgument("there is no field ", Quoted(name))));
-      fields_.push_back(static_cast<Field>(known - kFieldNames));
-    }
-  }
-
- private:
-  void MakeDataset(tf::OpKernelContext* context, tf::data::DatasetBase** dataset) override {
-    auto paths = StringsOf<std::string>(context->input(0));
-    if (options_.resolve) {
-      OP_REQUIRES_OK(context, ToTf(ResolvePaths(TensorFlowFileSystems(), IsCapture, &paths)));
-    }
-    *dataset = new PcapDataset(context, options_, std::move(paths), fields_);
-  }
-
-  FileDatasetOptions options_;
-  std::vector<Field> fields_;
 };
 
 REGISTER_KERNEL_BUILDER(Name("TfExt>PcapDataset").Device(tf::DEVICE_CPU), PcapDatasetKernel);

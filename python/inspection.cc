@@ -2,8 +2,10 @@
 #include <set>
 
 #include "kernels/core/base/paths.h"
+#include "kernels/core/base/streams.h"
 #include "kernels/core/capture/capture_reader.h"
 #include "kernels/core/capture/capture_summary.h"
+#include "kernels/core/capture/packet_filter.h"
 #include "kernels/core/record/index_store.h"
 #include "kernels/core/record/inference.h"
 #include "kernels/core/record/record_reader.h"
@@ -29,9 +31,19 @@ py::list FindPaths(const std::string& name) {
   return Texts(paths);
 }
 
-py::list ResolveCaptures(Paths names) {
-  RunUnlocked([&] { return ResolvePaths(PythonFileSystems(), IsCapture, &names); });
+py::list CapturePaths(Paths names) {
+  RunUnlocked([&] { return ResolveCaptures(PythonFileSystems(), &names); });
   return Texts(names);
+}
+
+void CheckFilter(const std::string& expression) {
+  Status status;
+  RunUnlocked([&] {
+    status = PacketFilter(expression).Check();
+    return Status();
+  });
+  if (status.code() == Code::kFailedPrecondition) throw py::import_error(status.message());
+  if (!status.ok()) throw py::value_error(status.message());
 }
 
 std::optional<uint64_t> FileSize(const std::string& path) {
@@ -153,7 +165,9 @@ void BindInspection(py::module_& module) {
   module.def("read_file", ReadFile);
   module.def("match_pattern", FindPaths<MatchPattern>);
   module.def("list_data_files", FindPaths<ListDataFiles>);
-  module.def("resolve_captures", ResolveCaptures);
+  module.def("resolve_captures", CapturePaths);
+  module.def("is_stream", IsStream);
+  module.def("check_filter", CheckFilter);
   module.def("is_capture",
              [](const std::string& path) { return IsCapture(PythonFileSystems(), path); });
   module.def("summarize_capture", CaptureFacts);

@@ -70,8 +70,13 @@ def absolute_path(path: Any) -> bytes:
     return encoded if os.path.isabs(encoded) else os.path.join(os.getcwdb(), encoded)
 
 
-def static_paths(filenames: Any, name: str = "filenames") -> list[bytes] | None:
-    """Returns the names in `filenames`, or None if one is known only at run time."""
+def static_paths(
+    filenames: Any, name: str = "filenames", *, standard_input: bool = False
+) -> list[bytes] | None:
+    """Returns the names in `filenames`, or None if one is known only at run time.
+
+    With `standard_input`, "-" is kept as it is.
+    """
 
     def flatten(item: Any) -> list[bytes] | None:
         value = static_value(item)
@@ -80,7 +85,7 @@ def static_paths(filenames: Any, name: str = "filenames") -> list[bytes] | None:
         if getattr(value, "ndim", None) == 0:
             value = value.item()
         if isinstance(value, str | bytes | os.PathLike):
-            return [absolute_path(value)]
+            return [b"-" if standard_input and value in ("-", b"-") else absolute_path(value)]
         if not isinstance(value, Iterable) or hasattr(value, "element_spec"):
             raise TypeError(
                 f"{name} must be a path, a list of paths or a string tensor, got {item!r}"

@@ -65,6 +65,11 @@ def _quick_class(stock: Any) -> type:
                 tensors = tf.raw_ops.IteratorGetNext(**self._tfe_arguments)
             except tf.errors.OutOfRangeError:
                 raise StopIteration from None
+            except RuntimeError as error:
+                # Ctrl-C ended the wait for a stream, and then hit TensorFlow's report of that.
+                if "REPLACED BY KeyboardInterrupt" in str(error):
+                    raise KeyboardInterrupt from None
+                raise
             return self._tfe_build(iter(tensors))
 
     return QuickIterator

@@ -1,32 +1,17 @@
-"""Packet captures as a dataset."""
+"""The packets of captures as a dataset."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
-import tensorflow as tf
-
-from tensorflow_ext import _arguments
-from tensorflow_ext._core import native
+from tensorflow_ext._capture_source import CaptureSource, reading_attributes
 from tensorflow_ext._loader import ops
-from tensorflow_ext._source import FileSource, SourceOptions, on_host, symbolic_names
-
-_DTYPES = {
-    "timestamp": tf.float64,
-    "timestamp_ns": tf.int64,
-    "data": tf.string,
-    "bytes": tf.uint8,
-    "captured_length": tf.int32,
-    "wire_length": tf.int64,
-    "link_type": tf.int32,
-    "interface": tf.int32,
-    "file_index": tf.int32,
-}
+from tensorflow_ext._source import SourceOptions
+from tensorflow_ext.packet_fields import CONTAINER, DECODED, select
 
 
-class PcapDataset(FileSource):
+class PcapDataset(CaptureSource):
     """The packets of pcap and pcapng files, plain or compressed with gzip or zstd.
 
     ```python
@@ -35,11 +20,15 @@ class PcapDataset(FileSource):
     ```
 
     Args:
-        filenames: A path, pattern, directory or URL, a list of them, or a string tensor.
+        filenames: A path, pattern, directory or URL, a list of them, or a string tensor. Also a
+            FIFO, `"-"` for standard input, or the value of `sniff`.
         batch_size: Packets in a batch. `None` or 0 gives single packets.
         fields: Yield a dict of these in place of `(timestamp, data)`: `timestamp`,
             `timestamp_ns`, `data`, `bytes`, `captured_length`, `wire_length`, `link_type`,
-            `interface`, `file_index`.
+            `interface`, `file_index`, and those of `decode_packets`.
+        filter: A tcpdump expression. It needs libpcap.
+        tunnels: `"inner"` decodes the innermost packet of a tunnel.
+        max_wait_ms: On a stream, how long a packet waits for its batch to fill.
         drop_remainder: Leave out a last short batch, which makes the batch size static.
         shard: `(index, count)` or a `tf.distribute.InputContext`. Packets are dealt in turn, so
             every shard reads all bytes.
@@ -54,6 +43,9 @@ class PcapDataset(FileSource):
         batch_size: int | None = None,
         *,
         fields: Sequence[str] | None = None,
+        filter: str | None = None,
+        tunnels: str = "outer",
+        max_wait_ms: int | None = None,
         drop_remainder: bool = False,
         shard: Any = None,
         on_error: str = "raise",
@@ -64,39 +56,15 @@ class PcapDataset(FileSource):
         options = SourceOptions.check(
             batch_size if batch is None else batch, drop_remainder, shard, on_error
         )
-        # tf.data lists a dict's tensors by sorted key.
-        names = (
-            ["timestamp", "data"] if fields is None else sorted(_arguments.names("fields", fields))
+        if fields is None:
+            layouts = {name: CONTAINER[name] for name in ("timestamp", "data")}
+        else:
+            layouts = select(fields, CONTAINER | DECODED)
+        super().__init__(
+            ops().tf_ext_pcap_dataset,
+            filenames,
+            options,
+            layouts,
+            reading_attributes(options, filter, tunnels, max_wait_ms),
+            as_tuple=fields is None,
         )
-        specs: dict[str, Any] = {
-            name: _spec(_arguments.choice("a field", name, _DTYPES), options.batch_shape)
-            for name in names
-        }
-        outputs = tuple(specs.values()) if fields is None else specs
-
-        paths = _arguments.static_paths(filenames)
-        if paths is not None:
-            paths = [os.fsencode(path) for path in native.resolve_captures(paths)]
-        with on_host():
-            variant = ops().tf_ext_pcap_dataset(
-                symbolic_names(filenames) if paths is None else paths,
-                resolve=paths is None,
-                fields=names,
-                **options.attributes(tf.nest.flatten(outputs)),
-            )
-            ragged = "bytes" in names and options.batch_size > 0
-            super().__init__(variant, outputs, options, _with_ragged_bytes if ragged else None)
-
-
-def _spec(name: str, batch: list[int | None]) -> Any:
-    if name != "bytes":
-        return tf.TensorSpec(batch, _DTYPES[name])
-    values = tf.TensorSpec([None], tf.uint8)
-    if not batch:
-        return values
-    return values, tf.TensorSpec([None if batch[0] is None else batch[0] + 1], tf.int64)
-
-
-def _with_ragged_bytes(packets: dict[str, Any]) -> dict[str, Any]:
-    values, row_splits = packets["bytes"]
-    return packets | {"bytes": tf.RaggedTensor.from_row_splits(values, row_splits, validate=False)}

@@ -152,6 +152,5 @@ def test_a_file_that_shrinks_while_it_is_read(tmp_path):
     assert "shrank" in error.message
 
 
-def test_a_fifo_is_refused_without_waiting(tmp_path):
-    os.mkfifo(tmp_path / "fifo")
-    assert "not a regular file" in until_error(tfe.PcapDataset(tmp_path / "fifo"))[1].message
+def test_a_device_is_refused_without_waiting():
+    assert "not a regular file" in until_error(tfe.PcapDataset(os.devnull))[1].message

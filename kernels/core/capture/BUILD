@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//kernels/core:core.bzl", "core_package")
 
 core_package(
@@ -7,6 +8,13 @@ core_package(
         "//python:__pkg__",
     ],
     deps = [
+        ":dl",
         "//kernels/core/base",
     ],
+)
+
+# For loading libpcap. From glibc 2.34 on, libc has it.
+cc_library(
+    name = "dl",
+    linkopts = ["-ldl"],
 )

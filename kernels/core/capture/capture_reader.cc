@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "kernels/core/base/paths.h"
+#include "kernels/core/base/streams.h"
 #include "kernels/core/capture/pcap.h"
 #include "kernels/core/capture/pcapng.h"
 
@@ -13,6 +15,7 @@ constexpr size_t kMagicSize = 4;
 
 Status CaptureReader::Open(const FileSystem& files, const std::string& path, Progress progress) {
   TFEXT_RETURN_IF_ERROR(input_.Open(files, path, nullptr, std::move(progress)));
+  is_stream_ = input_.is_stream();
   if (!input_.Ensure(kMagicSize)) {
     if (!input_.status().ok()) return input_.Failure("the file header");
     return DataLoss(path, ": the file header at byte 0 is cut short: the file has ",
@@ -25,6 +28,15 @@ Status CaptureReader::Open(const FileSystem& files, const std::string& path, Pro
   }
   container_ = OpenPcapng(&input_);
   return {};
+}
+
+bool CaptureReader::AwaitPacket(Clock::time_point deadline) {
+  while (!HoldsPacket()) {
+    const size_t wanted = container_->BytesWanted();
+    if (!input_.Await(wanted, deadline)) return false;
+    if (input_.available() < wanted) break;  // The end.
+  }
+  return true;
 }
 
 void CaptureReader::Save(std::string* state) const {
@@ -42,6 +54,13 @@ bool IsCapture(const FileSystem& files, const std::string& path) {
   InputStream input;
   return input.Open(files, path).ok() && input.Ensure(kMagicSize) &&
          (HasPcapMagic(input.view()) || HasPcapngMagic(input.view()));
+}
+
+Status ResolveCaptures(const FileSystem& files, std::vector<std::string>* names) {
+  const auto recognize = [&](const FileSystem&, const std::string& path) {
+    return IsCapture(files, path);
+  };
+  return ResolvePaths(StreamsOrFiles(files, 0), recognize, names);
 }
 
 }  // namespace tfext

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "kernels/core/base/file.h"
 #include "kernels/core/base/input_stream.h"
@@ -23,6 +24,14 @@ class CaptureReader {
 
   Step Next(Packet* packet, Status* fault) { return container_->Next(packet, fault); }
 
+  // For a stream: whether Next() can answer at once, and the same after waiting.
+  bool is_stream() const { return is_stream_; }
+  bool HoldsPacket() const { return container_->BytesWanted() <= input_.available(); }
+  bool AwaitPacket(Clock::time_point deadline);
+
+  // So far, damaged ones included.
+  int64_t packets() const { return container_->packets(); }
+
   void Save(std::string* state) const;
   Status Restore(Cursor* state);
 
@@ -32,10 +41,14 @@ class CaptureReader {
  private:
   InputStream input_;
   std::unique_ptr<Container> container_;
+  bool is_stream_ = false;
 };
 
 // Whether the file, once decompressed, starts with a capture's magic number.
 bool IsCapture(const FileSystem& files, const std::string& path);
+
+// Replaces each name by the captures that it stands for. It opens no stream.
+Status ResolveCaptures(const FileSystem& files, std::vector<std::string>* names);
 
 }  // namespace tfext
 

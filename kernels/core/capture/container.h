@@ -21,11 +21,17 @@ class Container {
 
   Step Next(Packet* packet, Status* fault) { return ended_ ? Step::kEnd : Read(packet, fault); }
 
+  // How many bytes have to be visible, as far as the visible ones tell, for Next() not to wait.
+  size_t BytesWanted() const { return ended_ ? 0 : FrontPacketEnd(); }
+
+  int64_t packets() const { return packets_; }
+
   void Save(std::string* state) const;
   void Restore(Cursor* state);
 
  protected:
   virtual Step Read(Packet* packet, Status* fault) = 0;
+  virtual size_t FrontPacketEnd() const = 0;
   virtual void SaveFormat(std::string* state) const = 0;
   virtual void RestoreFormat(Cursor* state) = 0;
 

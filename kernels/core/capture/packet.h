@@ -27,6 +27,8 @@ struct PacketTime {
     __int128 total = seconds * kBillion;
     if (ticks_per_second == 1000000) {
       total += fraction * 1000;
+    } else if (ticks_per_second == kBillion) {
+      total += fraction;
     } else {
       total += static_cast<__int128>(fraction) * kBillion / ticks_per_second;
     }

@@ -96,6 +96,12 @@ class Pcap : public Container {
     return Step::kItem;
   }
 
+  size_t FrontPacketEnd() const override {
+    if (input_.available() < dialect_.header_size) return dialect_.header_size;
+    const uint32_t length = HeaderAt(0).captured_length;
+    return length > max_length_ ? 0 : dialect_.header_size + length;
+  }
+
   // A crash can leave a zero-filled stretch, which would read as empty packets from 1970.
   bool StartsWithZeros() {
     const size_t size = 2 * dialect_.header_size;

@@ -59,9 +59,9 @@ class Pcapng : public Container {
   };
 
   // Needs kFrameSize visible bytes. Nothing for a section whose byte order is unreadable.
-  std::optional<Frame> FrontFrame() const {
-    const char* const bytes = input_.data();
-    bool big = big_endian_;
+  std::optional<Frame> FrontFrame() const { return FrameAt(input_.data(), big_endian_); }
+
+  static std::optional<Frame> FrameAt(const char* bytes, bool big) {
     if (Load<uint32_t>(bytes) == kSectionBlock) {
       big = Load<uint32_t>(bytes + 8) != kByteOrderMagic;
       if (Load<uint32_t>(bytes + 8, big) != kByteOrderMagic) return std::nullopt;
@@ -117,6 +117,21 @@ class Pcapng : public Container {
       if (!status.ok()) return Step::kFault;
       if (HoldsPacket(frame->type)) return Step::kItem;
     }
+  }
+
+  size_t FrontPacketEnd() const override {
+    // Other blocks must not pile up in the window for ever.
+    constexpr size_t kMaxPassedBytes = size_t{1} << 20U;
+    bool big = big_endian_;
+    for (size_t at = 0; at < kMaxPassedBytes;) {
+      if (input_.available() < at + kFrameSize) return at + kFrameSize;
+      const std::optional<Frame> frame = FrameAt(input_.data() + at, big);
+      if (!frame || !frame->HasValidLength()) break;
+      at += frame->length;
+      if (HoldsPacket(frame->type)) return at;
+      big = frame->big_endian;
+    }
+    return 0;
   }
 
   Status ReadBody(uint32_t type, Cursor* body, Packet* packet) {

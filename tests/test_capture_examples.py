@@ -1,0 +1,30 @@
+import importlib
+import re
+import wave
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from helpers import ROOT
+
+
+@pytest.fixture
+def example(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    return importlib.import_module
+
+
+def test_the_flow_classifier_learns(example, capsys):
+    example("flow_classifier").main([])
+    assert float(re.search(r"held-out flows: ([\d.]+)%", capsys.readouterr().out)[1]) > 85
+
+
+def test_a_call_becomes_a_wav_file_and_a_spectrogram(example, tmp_path, capsys):
+    example("call_to_wav").main(["--output", str(tmp_path)])
+    assert "4.0 s, 2.0% not received, keys: 42" in capsys.readouterr().out
+    with wave.open(str(tmp_path / "stream-0-00c0ffee.wav")) as file:
+        assert (file.getframerate(), file.getnframes()) == (8000, 32000)
+    picture = tf.io.decode_png((tmp_path / "stream-0-00c0ffee.png").read_bytes()).numpy()
+    hertz = (256 - np.argmax(picture[:, 250, 1])) * 8000 / 512
+    assert hertz == pytest.approx(300 + 700 * 2.03, abs=40)
