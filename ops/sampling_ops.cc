@@ -37,6 +37,15 @@ REGISTER_OP("TfExt>EpochStepsDataset")
     .SetIsStateful()
     .SetShapeFn(tensorflow::shape_inference::ScalarShape);
 
+// Looks `drawn` up in an endless series of permutations of [0, count), one for each pass.
+REGISTER_OP("TfExt>PermutedPositions")
+    .Input("drawn: int64")
+    .Input("count: int64")
+    .Input("seed: int64")
+    .Input("first_pass: int64")
+    .Output("positions: int64")
+    .SetShapeFn(tensorflow::shape_inference::UnchangedShape);
+
 // Resizes to `height` and `width`, or else to `shorter_side`, unless they are 0. With `skip`, a bad
 // file is reported and gives a black image that is not `readable`.
 REGISTER_OP("TfExt>ReadImage")

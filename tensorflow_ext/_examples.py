@@ -84,7 +84,10 @@ class Examples(tf.data.Dataset):
                 return {key: convert(part) for key, part in value.items()}
             return tuple(map(convert, value)) if isinstance(value, tuple) else host_tensor(value)
 
-        tensors = convert(arrays)
+        try:
+            tensors = convert(arrays)
+        except ValueError as error:
+            raise ValueError(f"expected an array, or a tuple or dict of arrays: {error}") from None
         counts = {part.shape[0] if part.shape.rank else None for part in tf.nest.flatten(tensors)}
         if len(counts) != 1 or None in counts:
             shapes = tf.nest.map_structure(lambda part: part.shape, tensors)

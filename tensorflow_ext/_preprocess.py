@@ -43,6 +43,8 @@ def fit(step: Any, batches: Callable[[], tf.data.Dataset], select: Transform) ->
     transform: Transform = step
     if hasattr(step, "adapt"):
         values = map_elements(batches(), select)
+        if _is_normalization(step) and tf.nest.is_nested(values.element_spec):
+            raise ValueError("Normalization takes one tensor; give a dict or tuple, a step a part")
         if _is_normalization(step) and values.element_spec.shape.rank == 1:
             # It would take a batch of scalars for one example.
             step.adapt(map_elements(values, lambda value: value[:, None]))

@@ -22,12 +22,14 @@ from tensorflow_ext._examples import (
     spread_seed,
     unbatched,
 )
+from tensorflow_ext._loader import ops
 from tensorflow_ext._tokens import END_ID, PAD_ID, START_ID
 from tensorflow_ext._tracing import unconverted
 
 __all__ = ["balanced", "context_windows", "sentences", "sequential", "shuffled", "text_stream"]
 
 
+@unconverted
 def sequential(
     data: Any,
     batch_size: int | None = None,
@@ -54,6 +56,7 @@ def sequential(
     return _sample(data, batch_size, None, epoch_size, drop_remainder, first_epoch)
 
 
+@unconverted
 def shuffled(
     data: Any,
     batch_size: int | None = None,
@@ -68,7 +71,8 @@ def shuffled(
     No example comes again before all have come. A dataset that cannot be read by position is
     shuffled in a buffer that holds all of it.
     """
-    return _sample(data, batch_size, spread_seed(seed), epoch_size, drop_remainder, first_epoch)
+    seed = _arguments.integer("seed", seed, -(2**63))
+    return _sample(data, batch_size, seed, epoch_size, drop_remainder, first_epoch)
 
 
 def _sample(
@@ -114,14 +118,9 @@ def _not_empty(count: int) -> int:
     return count
 
 
-def _permuted(index: tf.Tensor, count: Any, *key: Any) -> tf.Tensor:
-    """Maps a vector through the permutation of `range(count)` that three numbers choose."""
-    words = tf.stack([word + tf.zeros_like(index) for word in key], axis=1)
-    # With TensorFlow's default of 4 rounds, neighbours stay visibly related.
-    permuted = tf.raw_ops.RandomIndexShuffle(
-        index=index, seed=words, max_index=tf.zeros_like(index) + count - 1, rounds=24
-    )
-    return tf.ensure_shape(permuted, index.shape)
+def _permuted(drawn: tf.Tensor, count: Any, seed: Any, first_pass: Any = 0) -> tf.Tensor:
+    """Returns those entries of an endless series of permutations of `range(count)`."""
+    return ops().tf_ext_permuted_positions(drawn, count, seed, first_pass)
 
 
 def _positions(
@@ -133,9 +132,7 @@ def _positions(
         start = step * batch_size
         drawn = epoch * size + tf.range(start, tf.minimum(start + batch_size, size))
         drawn = tf.ensure_shape(drawn, [batch_size if drop_remainder else None])
-        if seed is None:
-            return drawn % count
-        return _permuted(drawn % count, count, seed, seed >> 32, drawn // count)
+        return drawn % count if seed is None else _permuted(drawn, count, seed)
 
     steps = size // batch_size if drop_remainder else -(-size // batch_size)
     return epoch_steps(steps, first_epoch).map(unconverted(batch))
@@ -183,6 +180,7 @@ def _stream(
     return epochs.apply(tf.data.experimental.assert_cardinality(size)).with_options(data.options())
 
 
+@unconverted
 def balanced(
     labels: Any, seed: int = 0, *, batch_size: int | None = None, first_epoch: int = 0
 ) -> tf.data.Dataset:
@@ -211,6 +209,7 @@ def _groups(keys: Any) -> tuple[Any, Any, Any]:
     return np.argsort(keys, kind="stable"), np.cumsum(sizes) - sizes, sizes
 
 
+@unconverted
 def text_stream(
     ids: Any, batch_size: int, steps: int, *, drop_remainder: bool = False
 ) -> tf.data.Dataset:
@@ -237,6 +236,7 @@ def text_stream(
     return sequential(length, steps, drop_remainder=drop_remainder).map(unconverted(batch))
 
 
+@unconverted
 def sentences(
     ids: Any,
     batch_size: int,
@@ -277,11 +277,11 @@ def sentences(
     members = host_tensor(by_length)
 
     def group(epoch: tf.Tensor, step: tf.Tensor) -> tf.Tensor:
-        number = _permuted(step[None], len(firsts), base, epoch, -1)[0]
+        number = _permuted(step, len(firsts), base, epoch)
         start, size, first = tf.unstack(tf.gather(groups, number))
         ranks = tf.range(first, tf.minimum(first + rows, size))
         ranks = tf.ensure_shape(ranks, [rows if drop_remainder else None])
-        return tf.gather(members, start + _permuted(ranks, size, base, epoch, start))
+        return tf.gather(members, start + _permuted(ranks, size, base + 1 + start, epoch))
 
     def piece(inputs: tf.Tensor, targets: tf.Tensor, first: Any = 0) -> Any:
         words = slice(first, None if steps is None else first + steps)
@@ -299,6 +299,7 @@ def sentences(
     return whole.flat_map(unconverted(pieces)).apply(tf.data.experimental.assert_cardinality(total))
 
 
+@unconverted
 def context_windows(
     ids: Any, size: int, *, start_id: int = START_ID, end_id: int = END_ID, pad_id: int = PAD_ID
 ) -> Examples:

@@ -12,6 +12,7 @@ import gzip
 import io
 import itertools
 import os
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -51,6 +52,7 @@ class TextSource(DataSource):
         max_size: The most entries in the vocabulary, the four markers included.
         context_size: Make the examples `samplers.context_windows` of this size instead.
         encoding: The files' encoding. By default UTF-8, or what a byte order mark says.
+        verbatim: Split only at ASCII white space, and do not bring words to Unicode's form NFC.
 
     Attributes:
         vocabulary: The word of each id: padding, unknown, start, end, then by falling count.
@@ -67,7 +69,9 @@ class TextSource(DataSource):
         max_size: int | None = None,
         context_size: int | None = None,
         encoding: str | None = None,
+        verbatim: bool = False,
     ) -> None:
+        self._verbatim = _arguments.flag("verbatim", verbatim)
         min_count = _arguments.integer("min_count", min_count, 1)
         if max_size is not None:
             max_size = _arguments.integer("max_size", max_size, len(_MARKERS))
@@ -82,7 +86,7 @@ class TextSource(DataSource):
         }
         self._ids = {}
         for split, parts in texts.items():
-            lines = itertools.chain.from_iterable(_lines(part, encoding) for part in parts)
+            lines = (line for part in parts for line in _lines(part, encoding, verbatim))
             ids = self._fit(lines, min_count, max_size) if split == "train" else self._encode(lines)
             if not len(ids):
                 raise DataError(f"the {split} text has no words")
@@ -132,7 +136,7 @@ class TextSource(DataSource):
 
     def encode(self, text: str) -> Any:
         """Returns the ids of a text, with `END_ID` after each line."""
-        return self._encode(_lines(io.StringIO(text, newline=None), None))
+        return self._encode(_lines(io.StringIO(text, newline=None), None, self._verbatim))
 
     def decode(self, ids: Any) -> str:
         """Returns the words of a vector of ids, without the padding."""
@@ -181,7 +185,7 @@ def _opened(path: str, encoding: str | None) -> Iterator[io.TextIOBase]:
         yield io.TextIOWrapper(file, encoding or "utf-8", errors="surrogateescape")
 
 
-def _lines(part: str | io.StringIO, encoding: str | None) -> Iterator[bytes]:
+def _lines(part: str | io.StringIO, encoding: str | None, verbatim: bool) -> Iterator[bytes]:
     """Yields UTF-8, which splits at ASCII white space only."""
     name = part if isinstance(part, str) else "the text"
     done = 0
@@ -190,7 +194,10 @@ def _lines(part: str | io.StringIO, encoding: str | None) -> Iterator[bytes]:
             for line in file:
                 if "\0" in line:
                     raise UnicodeError
-                yield line.lstrip("\ufeff").encode()
+                line = line.lstrip("\ufeff")
+                if not (verbatim or line.isascii()):
+                    line = " ".join(unicodedata.normalize("NFC", line).split())
+                yield line.encode()
                 done += 1
     except UnicodeError:
         raise DataError(

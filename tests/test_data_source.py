@@ -132,6 +132,8 @@ def test_views(stored, view, expected):
     [
         (lambda: tfe.DataSource(), "at least one"),
         (lambda: tfe.DataSource((X, Y[1:])), "same number of rows"),
+        (lambda: tfe.DataSource([X, Y]), "a tuple or dict of arrays"),
+        (lambda: tfe.DataSource({"a": X}).preprocess(keras.layers.Normalization()), "one tensor"),
         (lambda: tfe.DataSource(X).get("test"), "needs a test split"),
         (lambda: tfe.DataSource(X).get("dev"), "split must be one of"),
         (lambda: tfe.DataSource(X).get("train", "target"), "no targets"),

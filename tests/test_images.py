@@ -220,6 +220,7 @@ def test_the_splits_of_a_source_share_their_labels(root, tmp_path):
         ({"sample": "crop"}, "sample must be one of"),
         ({"sample_size": (3, 8, 8)}, r"\(height, width\)"),
         ({"load_size": 0}, "load_size must be at least 1"),
+        ({"shard": (0, 12)}, "each of 12 shards"),
         ({"channels": 4}, "1 or 3"),
     ],
 )

@@ -82,6 +82,18 @@ def test_sparse_and_ragged_elements_are_shuffled_too():
     assert order != sorted(order) == list(range(8))
 
 
+def test_every_position_comes_once_around_each_power_of_two():
+    for count in (1, 2, 3, 255, 256, 257, 2**16, 2**16 + 1, 2**18 + 1):
+        (order,) = samplers.shuffled(count, count)
+        np.testing.assert_array_equal(np.sort(order), np.arange(count))
+
+
+def test_the_order_is_that_of_shuffled_records(tmp_path):
+    tfe.write_records(tmp_path / "r", ({"i": i} for i in range(50)))
+    records = tfe.RecordDataset(tmp_path / "r", 8, shuffle=True, seed=-3, epochs=2)
+    assert values(samplers.shuffled(50, 64, seed=-3, epoch_size=100)) == values(records)
+
+
 def test_a_permutation_keeps_no_trace_of_the_order():
     order = np.array(values(samplers.shuffled(40000, 40000)))
     assert sorted(order) == list(range(40000))

@@ -34,8 +34,13 @@ def test_rare_words_become_unknown(options, kept, monkeypatch):
 
 
 def test_markers_in_the_text_are_unknown_words():
-    source = TextSource("a </S> <unk> <UNK> <S> a\u00a0b\n")
+    source = TextSource("a </S> <unk> <UNK> <S> b\n")
     assert source.ids().numpy().tolist() == [4, 1, 1, 1, 1, 5, END_ID]
+
+
+def test_verbatim_words_are_kept_as_written():
+    words = ["a\u00a0b", "e\u0301"]
+    assert TextSource("\n".join(words), verbatim=True).vocabulary[4:] == words
 
 
 def test_examples_are_sentences_or_contexts():
@@ -60,10 +65,11 @@ def test_examples_are_sentences_or_contexts():
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
         CLEAN.replace("\n", " \n\t\n\n").replace(" ", " \t").encode(),
+        CLEAN.replace(" ", "\u00a0").replace("é", "e\u0301").encode(),
         CLEAN.rstrip().encode(),
         gzip.compress(CLEAN.encode("utf-16"), mtime=0),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_as_people_save_it_gives_the_clean_result(tmp_path, content):
     (tmp_path / "text").write_bytes(content)

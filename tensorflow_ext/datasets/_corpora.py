@@ -21,7 +21,7 @@ def penn_tree_bank(files: DatasetFiles, **options: Any) -> TextSource:
     return TextSource(*map(files.path, files.listed), **options)
 
 
-def billion_words(files: DatasetFiles, *, min_count: int = 3, **options: Any) -> TextSource:
+def billion_words(files: DatasetFiles, **options: Any) -> TextSource:
     """News. The first held-out shard is the benchmark's test set, and the others are `valid`."""
     _check(options)
     folder = files.unpacked(files.listed[0])
@@ -29,4 +29,5 @@ def billion_words(files: DatasetFiles, *, min_count: int = 3, **options: Any) ->
     held_out = sorted(folder.glob("heldout-monolingual.tokenized.shuffled/news.en.heldout-*"))
     if not train or not held_out or "-00000-" not in held_out[0].name:
         raise DataError(f"{folder} lacks the training shards or the first held-out shard")
-    return TextSource(train, held_out[1:] or None, held_out[0], min_count=min_count, **options)
+    benchmark: dict[str, Any] = {"min_count": 3, "verbatim": True}
+    return TextSource(train, held_out[1:] or None, held_out[0], **benchmark | options)

@@ -106,6 +106,7 @@ class ImageFolder:
         name = self._names[self._gaps[index] + 1 : self._gaps[index + 1]]
         return os.fsdecode(self._folders[self._folder_of[index]] + name)
 
+    @unconverted
     def dataset(
         self,
         batch_size: int | None = None,
@@ -148,6 +149,10 @@ class ImageFolder:
             raise ValueError("a batch needs one size: give sample_size, or load_size as a pair")
         if options.shard is not None:
             index, count = options.shard
+            if len(self) < count * (max(options.batch_size, 1) if drop_remainder else 1):
+                raise ValueError(
+                    f"{len(self)} images do not fill a batch in each of {count} shards"
+                )
             images = _unshardable(images.subset(np.arange(index, len(self), count)))
             if drop_remainder and options.batch_size and epoch_size is None:
                 epoch_size = len(self) // count

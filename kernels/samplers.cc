@@ -1,12 +1,14 @@
-// The only state of a sampler: which epoch an iteration is, and how far it has come.
+// What the samplers need beyond stock ops: their epoch and step, and a permutation.
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "kernels/bridge.h"
+#include "kernels/core/record/permutation.h"
 #include "kernels/epoch_counter.h"
 #include "tensorflow/core/framework/dataset.h"
 
@@ -145,6 +147,39 @@ class EpochStepsKernel : public tf::data::DatasetOpKernel {
   EpochSteps options_;
 };
 
+// TensorFlow's RandomIndexShuffle will not do: for a count of one more than a power of two, such as
+// 65537, it gives one position twice and another never.
+class PermutedPositionsKernel : public tf::OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(tf::OpKernelContext* context) override {
+    const tf::Tensor& drawn = context->input(0);
+    for (int i = 1; i < context->num_inputs(); ++i) {
+      OP_REQUIRES(context, context->input(i).dims() == 0,
+                  absl::InvalidArgumentError("count, seed and first_pass must be scalars"));
+    }
+    const int64_t count = context->input(1).scalar<int64_t>()();
+    const uint64_t seed = context->input(2).scalar<int64_t>()();
+    const uint64_t first_pass = context->input(3).scalar<int64_t>()();
+    OP_REQUIRES(context, count > 0, absl::InvalidArgumentError("count must be positive"));
+    tf::Tensor* positions = nullptr;
+    OP_REQUIRES_OK(context, context->allocate_output(0, drawn.shape(), &positions));
+    std::optional<Permutation> permutation;
+    uint64_t pass = 0;
+    for (int64_t i = 0; i < drawn.NumElements(); ++i) {
+      const uint64_t number = drawn.flat<int64_t>()(i);
+      if (!permutation || pass != number / count) {
+        pass = number / count;
+        permutation.emplace(count, seed, first_pass + pass);
+      }
+      positions->flat<int64_t>()(i) = static_cast<int64_t>((*permutation)(number % count));
+    }
+  }
+};
+
+REGISTER_KERNEL_BUILDER(Name("TfExt>PermutedPositions").Device(tf::DEVICE_CPU),
+                        PermutedPositionsKernel);
 REGISTER_KERNEL_BUILDER(Name("TfExt>EpochStepsDataset").Device(tf::DEVICE_CPU), EpochStepsKernel);
 
 }  // namespace
