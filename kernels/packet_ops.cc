@@ -55,22 +55,19 @@ class DecodePackets : public PacketKernel {
   explicit DecodePackets(tf::OpKernelConstruction* context) : PacketKernel(context) {
     const Attributes attributes(context);
     tunnels_ = TunnelsNamed(attributes.Get<std::string>("tunnels"));
-    for (const auto& name : attributes.Get<std::vector<std::string>>("fields")) {
-      OP_REQUIRES(context, fields_.emplace_back(FindHeaderColumn(name)) != nullptr,
-                  ToTf(InvalidArgument("there is no field ", Quoted(name))));
-    }
+    fields_ = attributes.Get<std::vector<std::string>>("fields");
   }
 
  private:
   Status Emit(const Packets& packets, Columns* columns) const override {
-    std::vector<Headers> rows(columns->rows());
-    for (size_t row = 0; row < rows.size(); ++row) Decode(packets[row], tunnels_, &rows[row]);
-    for (const HeaderColumn field : fields_) TFEXT_RETURN_IF_ERROR(field(rows.data(), columns));
+    HeaderColumns headers(fields_, tunnels_);
+    for (size_t row = 0; row < columns->rows(); ++row) headers.Add(packets[row]);
+    for (const std::string& field : fields_) TFEXT_RETURN_IF_ERROR(headers.Emit(field, columns));
     return {};
   }
 
   Tunnels tunnels_ = Tunnels::kOuter;
-  std::vector<HeaderColumn> fields_;
+  std::vector<std::string> fields_;
 };
 
 class PacketBytes : public PacketKernel {

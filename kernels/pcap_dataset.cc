@@ -61,17 +61,23 @@ class ByteCollector {
 class PacketReader : public BatchReader, FileSource<CaptureReader> {
  public:
   PacketReader(const CaptureSource& source, FileSet files)
-      : FileSource(std::move(files)), source_(source), tap_(source.capture) {
+      : FileSource(std::move(files)),
+        source_(source),
+        tap_(source.capture),
+        headers_(source.fields, source.capture.tunnels) {
     for (const std::string& field : source.fields) {
+      wants_rows_ |= field != "data" && !headers_.Has(field);
       wants_data_ |= field == "data";
       wants_bytes_ |= field == "bytes";
-      wants_headers_ |= FindHeaderColumn(field) != nullptr;
     }
   }
 
   RowSource* source() override { return this; }
 
-  void Attach(tf::Allocator* allocator, const Workers&) override { bytes_.Attach(allocator); }
+  void Attach(tf::Allocator* allocator, const Workers& workers) override {
+    bytes_.Attach(allocator);
+    workers_ = workers;
+  }
 
   Status Emit(tf::Allocator* allocator, const Workers&, std::vector<tf::Tensor>* tensors) override {
     TensorColumns columns(source_.BatchShape(rows()), allocator, tensors);
@@ -89,20 +95,22 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
     int64_t file_index;
   };
 
-  int64_t rows() const override { return static_cast<int64_t>(rows_.size()); }
+  int64_t rows() const override { return count_; }
 
   void Clear() override {
+    count_ = 0;
     rows_.clear();
-    headers_.clear();
+    headers_.Clear();
     data_.clear();
     bytes_.Clear();
     tap_.BeginBatch();
   }
 
   Step FillFrom(CaptureReader& reader, int64_t limit, Fault* fault) override {
+    reader.ReadAheadOn(workers_);
     Packet packet;
-    while (rows() < limit) {
-      const PacketTap::Result result = tap_.Next(reader, !rows_.empty(), &packet, fault);
+    while (count_ < limit) {
+      const PacketTap::Result result = tap_.Next(reader, count_ > 0, &packet, fault);
       if (result == PacketTap::Result::kPacket) {
         if (OwnsNext()) Add(packet);
         CountElement();
@@ -116,10 +124,11 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
   }
 
   void Add(const Packet& packet) {
-    rows_.push_back({packet, file_index()});
+    ++count_;
+    if (wants_rows_) rows_.push_back({packet, file_index()});
     if (wants_data_) packer_.Assign(packet.data, &data_.emplace_back());
     if (wants_bytes_) bytes_.Append(packet.data);
-    if (wants_headers_) Decode(packet, source_.capture.tunnels, &headers_.emplace_back());
+    if (!headers_.empty()) headers_.Add(packet);
   }
 
   Status EmitField(const std::string& field, TensorColumns* columns) {
@@ -151,19 +160,19 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
     if (field == "file_index") {
       return columns->AddNumbers<int32_t>([&](size_t i) { return rows_[i].file_index; });
     }
-    const HeaderColumn column = FindHeaderColumn(field);
-    if (column == nullptr) return InvalidArgument("there is no field ", Quoted(field));
-    return column(headers_.data(), columns);
+    return headers_.Emit(field, columns);
   }
 
   const CaptureSource& source_;
+  Workers workers_;
   PacketTap tap_;
+  int64_t count_ = 0;
+  bool wants_rows_ = false;
   bool wants_data_ = false;
   bool wants_bytes_ = false;
-  bool wants_headers_ = false;
   // These grow with the packets that arrive, so a huge batch_size costs nothing by itself.
   std::vector<Row> rows_;
-  std::vector<Headers> headers_;
+  HeaderColumns headers_;
   std::vector<tf::tstring> data_;
   ByteCollector bytes_;
   StringPacker packer_;

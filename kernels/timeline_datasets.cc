@@ -18,6 +18,8 @@ class TimelineReader : public BatchReader {
 
   RowSource* source() override { return &timeline_; }
 
+  void Attach(tf::Allocator*, const Workers& workers) override { timeline_.ReadAheadOn(workers); }
+
   Status Emit(tf::Allocator* allocator, const Workers&, std::vector<tf::Tensor>* tensors) override {
     TensorColumns columns(source_.BatchShape(timeline_.rows()), allocator, tensors);
     return timeline_.Emit(source_.fields, &columns);

@@ -63,10 +63,40 @@ bool InputStream::Await(size_t size, Clock::time_point deadline) {
 
 bool InputStream::Refill(size_t size) {
   while (available() < size && !ended_ && !timed_out_) {
+    if (TakeChunk()) continue;
     if (end_ == capacity_) MakeRoom(size);
     Produce();
   }
   return available() >= size;
+}
+
+bool InputStream::TakeChunk() {
+  constexpr uint64_t kSmallestRest = 4 * ChunkReader::kChunkSize;
+  if (workers_ == nullptr || workers_->count < 2 || decompressor_ != nullptr) return false;
+  const size_t held = available();
+  // After a seek or a large item, what was read ahead no longer fits.
+  if (held > ChunkReader::kHeadroom || (chunks_ && chunks_->offset() != stored_offset_)) {
+    workers_ = nullptr;
+    chunks_.reset();
+    return false;
+  }
+  if (chunks_ == nullptr) {
+    if (IsUrl(path_) || stored_offset_ + kSmallestRest > file_->size()) return false;
+    chunks_ = std::make_unique<ChunkReader>(*file_, stored_offset_, *workers_);
+  }
+  if (progress_ && !progress_(stored_offset_).ok()) return false;
+  std::unique_ptr<char[]> chunk = chunks_->Take();
+  if (chunk == nullptr) return false;
+
+  const size_t begin = ChunkReader::kHeadroom - held;
+  if (held > 0) std::memcpy(chunk.get() + begin, data(), held);
+  buffer_offset_ = offset() - begin;  // It may wrap around, and offset() then wraps back.
+  buffer_.swap(chunk);
+  if (capacity_ == ChunkReader::kBufferSize) chunks_->Recycle(std::move(chunk));
+  begin_ = begin;
+  capacity_ = end_ = ChunkReader::kBufferSize;
+  stored_offset_ += ChunkReader::kChunkSize;
+  return true;
 }
 
 void InputStream::MakeRoom(size_t size) {

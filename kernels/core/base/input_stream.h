@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "kernels/core/base/bytes.h"
+#include "kernels/core/base/chunk_reader.h"
 #include "kernels/core/base/decompressor.h"
 #include "kernels/core/base/file.h"
 #include "kernels/core/base/status.h"
@@ -29,6 +30,9 @@ class InputStream {
 
   Status Open(const FileSystem& files, const std::string& path, PlainTest is_plain = nullptr,
               Progress progress = nullptr);
+
+  // Lets a second thread read a large uncompressed local file ahead. `workers` must outlive this.
+  void ReadAheadOn(const Workers& workers) { workers_ = &workers; }
 
   // Makes `size` bytes visible. False if the data ends first; what there is stays visible.
   // Memory grows only as bytes arrive, so `size` may come from the file unchecked.
@@ -67,6 +71,8 @@ class InputStream {
 
  private:
   bool Refill(size_t size);
+  // Appends a chunk that was read ahead, if there is one.
+  bool TakeChunk();
   void MakeRoom(size_t size);
   // Appends at least one byte to the window, or sets ended_ or timed_out_.
   void Produce();
@@ -77,6 +83,8 @@ class InputStream {
 
   std::string path_;
   std::unique_ptr<File> file_;
+  const Workers* workers_ = nullptr;
+  std::unique_ptr<ChunkReader> chunks_;
   Progress progress_;
   std::string head_;
   Compression compression_ = Compression::kNone;

@@ -22,6 +22,8 @@ class CaptureReader {
   // The other methods need this to have succeeded.
   Status Open(const FileSystem& files, const std::string& path, Progress progress = nullptr);
 
+  void ReadAheadOn(const Workers& workers) { input_.ReadAheadOn(workers); }
+
   Step Next(Packet* packet, Status* fault) { return container_->Next(packet, fault); }
 
   // For a stream: whether Next() can answer at once, and the same after waiting.

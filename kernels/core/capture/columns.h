@@ -31,9 +31,8 @@ constexpr CellType CellTypeOf() {
 class Columns {
  public:
   // `batch_shape` leads every output's shape. It is empty for a single row.
-  explicit Columns(std::vector<int64_t> batch_shape) : batch_shape_(std::move(batch_shape)) {
-    for (const int64_t size : batch_shape_) rows_ *= size;
-  }
+  explicit Columns(std::vector<int64_t> batch_shape)
+      : batch_shape_(std::move(batch_shape)), rows_(SizeOf(batch_shape_)) {}
   virtual ~Columns() = default;
 
   size_t rows() const { return rows_; }
@@ -49,13 +48,19 @@ class Columns {
   // fill(row, cells) writes an array of `shape`.
   template <typename T, typename Fill>
   Status AddArrays(const std::vector<int64_t>& shape, const Fill& fill) {
-    std::vector<int64_t> whole = batch_shape_;
-    whole.insert(whole.end(), shape.begin(), shape.end());
     T* cells = nullptr;
-    TFEXT_RETURN_IF_ERROR(Add(whole, &cells));
-    size_t stride = 1;
-    for (const int64_t size : shape) stride *= size;
+    TFEXT_RETURN_IF_ERROR(Add(Batched(shape), &cells));
+    const size_t stride = SizeOf(shape);
     for (size_t row = 0, rows = rows_; row < rows; ++row) fill(row, cells + row * stride);
+    return {};
+  }
+
+  // `bytes` holds an array of `shape` for each row.
+  template <typename T>
+  Status AddCopy(const std::vector<int64_t>& shape, const char* bytes) {
+    T* cells = nullptr;
+    TFEXT_RETURN_IF_ERROR(Add(Batched(shape), &cells));
+    std::copy_n(bytes, rows_ * SizeOf(shape) * sizeof(T), reinterpret_cast<char*>(cells));
     return {};
   }
 
@@ -98,6 +103,17 @@ class Columns {
   const std::vector<int64_t>& batch_shape() const { return batch_shape_; }
 
  private:
+  static size_t SizeOf(const std::vector<int64_t>& shape) {
+    size_t size = 1;
+    for (const int64_t dimension : shape) size *= dimension;
+    return size;
+  }
+
+  std::vector<int64_t> Batched(std::vector<int64_t> shape) const {
+    shape.insert(shape.begin(), batch_shape_.begin(), batch_shape_.end());
+    return shape;
+  }
+
   template <typename T>
   Status Add(const std::vector<int64_t>& shape, T** cells) {
     void* memory = nullptr;
@@ -107,7 +123,7 @@ class Columns {
   }
 
   std::vector<int64_t> batch_shape_;
-  size_t rows_ = 1;
+  size_t rows_;
 };
 
 }  // namespace tfext

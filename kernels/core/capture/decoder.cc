@@ -5,6 +5,9 @@
 namespace tfext {
 
 void HeaderWalk::Run(int32_t link_type) {
+  // Copying a constant is quicker than the many small stores of a constructor.
+  static const Headers kEmpty;
+  *out_ = kEmpty;
   Link(link_type);
   if (tunnels_ == Tunnels::kInnermostIp && other_ && !out_->has_addresses) *out_ = *other_;
 }

@@ -26,7 +26,6 @@ inline Tunnels TunnelsNamed(std::string_view name) {
   return name == "inner" ? Tunnels::kInner : Tunnels::kOuter;
 }
 
-// `*headers` must be as it was constructed.
 void Decode(const Packet& packet, Tunnels tunnels, Headers* headers);
 
 // What can be masked, as bits.

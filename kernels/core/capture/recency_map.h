@@ -1,13 +1,14 @@
 #ifndef KERNELS_CORE_CAPTURE_RECENCY_MAP_H_
 #define KERNELS_CORE_CAPTURE_RECENCY_MAP_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <list>
 #include <random>
 #include <type_traits>
-#include <unordered_map>
 #include <utility>
+#include <vector>
 
 namespace tfext {
 
@@ -31,6 +32,11 @@ class RecencyMap {
   using Entries = std::list<std::pair<Key, Value>>;
   using Entry = typename Entries::iterator;
 
+  RecencyMap() = default;
+  // A copy's slots would point into the original.
+  RecencyMap(RecencyMap&&) noexcept = default;
+  RecencyMap& operator=(RecencyMap&&) noexcept = default;
+
   size_t size() const { return entries_.size(); }
   bool empty() const { return entries_.empty(); }
   Entry begin() { return entries_.begin(); }
@@ -38,45 +44,80 @@ class RecencyMap {
   const Entries& entries() const { return entries_; }
 
   Entry Find(const Key& key) {
-    const auto found = index_.find(Indexed{key});
-    return found == index_.end() ? end() : found->second;
+    if (empty()) return end();
+    const Slot& slot = slots_[PlaceOf(key, Hash(key))];
+    return slot.hash == kFree ? end() : slot.entry;
   }
 
   // The key's entry, new or not, as the most recent.
   Entry Use(const Key& key) {
-    const auto [place, is_new] = index_.try_emplace(Indexed{key});
-    if (is_new) return place->second = entries_.emplace(end(), key, Value());
-    Touch(place->second);
-    return place->second;
+    if (2 * size() >= slots_.size()) Grow();
+    const uint64_t hash = Hash(key);
+    Slot& slot = slots_[PlaceOf(key, hash)];
+    if (slot.hash == kFree) {
+      slot = {hash, entries_.emplace(end(), key, Value())};
+    } else {
+      Touch(slot.entry);
+    }
+    return slot.entry;
   }
 
   void Touch(Entry entry) { entries_.splice(end(), entries_, entry); }
 
   void Erase(Entry entry) {
-    index_.erase(Indexed{entry->first});
+    // Moves up each later slot that would otherwise be cut off from its home.
+    size_t hole = PlaceOf(entry->first, Hash(entry->first));
+    for (size_t at = Wrap(hole + 1); slots_[at].hash != kFree; at = Wrap(at + 1)) {
+      if (Wrap(at - slots_[at].hash) < Wrap(at - hole)) continue;
+      slots_[std::exchange(hole, at)] = slots_[at];
+    }
+    slots_[hole] = {};
     entries_.erase(entry);
   }
 
  private:
-  struct Indexed {
-    bool operator==(const Indexed& other) const {
-      return std::memcmp(&key, &other.key, sizeof key) == 0;
-    }
-    Key key;
+  static constexpr uint64_t kFree = 0;
+
+  struct Slot {
+    uint64_t hash = kFree;
+    Entry entry;
   };
 
   // Seeded at random, so that traffic cannot be made to collide. No output depends on it.
-  struct Hash {
-    size_t operator()(const Indexed& indexed) const { return HashOf(indexed.key, seed); }
-    static uint64_t ProcessSeed() {
-      static const uint64_t seed = uint64_t{std::random_device()()} << 32U | std::random_device()();
-      return seed;
+  static uint64_t Hash(const Key& key) {
+    static const uint64_t seed = uint64_t{std::random_device()()} << 32U | std::random_device()();
+    return HashOf(key, seed) | uint64_t{1} << 63U;
+  }
+
+  size_t Wrap(uint64_t place) const { return place & (slots_.size() - 1); }
+
+  // The key's slot, or the free one that it would take.
+  size_t PlaceOf(const Key& key, uint64_t hash) const {
+    for (size_t at = Wrap(hash);; at = Wrap(at + 1)) {
+      const Slot& slot = slots_[at];
+      if (slot.hash == kFree) return at;
+      if (slot.hash != hash) continue;
+      // The caller is about to use the value, and its cache misses can overlap.
+      const char* const bytes = reinterpret_cast<const char*>(&*slot.entry);
+      for (size_t line = 64; line < sizeof *slot.entry; line += 64)
+        __builtin_prefetch(bytes + line);
+      if (std::memcmp(&slot.entry->first, &key, sizeof key) == 0) return at;
     }
-    uint64_t seed = ProcessSeed();
-  };
+  }
+
+  void Grow() {
+    const size_t larger = std::max<size_t>(16, 2 * slots_.size());
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(larger))) {
+      if (slot.hash == kFree) continue;
+      size_t at = Wrap(slot.hash);
+      while (slots_[at].hash != kFree) at = Wrap(at + 1);
+      slots_[at] = slot;
+    }
+  }
 
   Entries entries_;
-  std::unordered_map<Indexed, Entry, Hash> index_;
+  // Linear probing in a power of two, at most half full.
+  std::vector<Slot> slots_;
 };
 
 }  // namespace tfext

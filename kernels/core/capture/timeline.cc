@@ -87,7 +87,9 @@ Timeline::Progress Timeline::ReadOn(Fault* fault) {
 }
 
 Status Timeline::Open() {
-  return reader_.emplace().Open(*files_.files, (*files_.paths)[file_], files_.progress);
+  CaptureReader& reader = reader_.emplace();
+  reader.ReadAheadOn(workers_);
+  return reader.Open(*files_.files, (*files_.paths)[file_], files_.progress);
 }
 
 void Timeline::EndFile() {

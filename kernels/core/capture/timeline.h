@@ -71,6 +71,7 @@ class Timeline : public RowSource {
   Status Restore(Cursor* state) override;
   bool ClaimSnapshot() override;
 
+  void ReadAheadOn(const Workers& workers) { workers_ = workers; }
   Status Emit(const std::vector<std::string>& fields, Columns* columns) const;
 
  private:
@@ -84,6 +85,7 @@ class Timeline : public RowSource {
   TimelineOptions options_;
   std::unique_ptr<Tracker> tracker_;
   PacketTap tap_;
+  Workers workers_;
 
   int64_t file_ = 0;
   int64_t end_file_ = 0;

@@ -1,0 +1,46 @@
+#ifndef KERNELS_CORE_BASE_CHUNK_READER_H_
+#define KERNELS_CORE_BASE_CHUNK_READER_H_
+
+#include <cstdint>
+#include <memory>
+
+#include "kernels/core/base/file.h"
+#include "kernels/core/base/parallel.h"
+
+namespace tfext {
+
+// Reads a file's next chunks on another thread while the caller parses, since copying out of the
+// page cache takes as long as parsing. The caller reads too whenever it would have to wait, so a
+// busy pool cannot block it.
+class ChunkReader {
+ public:
+  static constexpr size_t kChunkSize = size_t{256} << 10U;
+  // Free in front of each chunk, for the unparsed end of the one before: any IP packet fits.
+  static constexpr size_t kHeadroom = size_t{68} << 10U;
+  static constexpr size_t kBufferSize = kHeadroom + kChunkSize;
+
+  // Reads the whole chunks from `offset` to the file's size. `file` must outlive it.
+  ChunkReader(const File& file, uint64_t offset, Workers workers);
+  ChunkReader(const ChunkReader&) = delete;
+  ChunkReader& operator=(const ChunkReader&) = delete;
+  ~ChunkReader();
+
+  // Where the next chunk starts.
+  uint64_t offset() const;
+
+  // A buffer of kBufferSize. Null if no whole chunk is left or it could not be read; the caller
+  // then reads by itself, and meets the reason.
+  std::unique_ptr<char[]> Take();
+  // Hands such a buffer back.
+  void Recycle(std::unique_ptr<char[]> buffer);
+
+ private:
+  struct Shared;
+
+  Workers workers_;
+  std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace tfext
+
+#endif  // KERNELS_CORE_BASE_CHUNK_READER_H_
