@@ -1,14 +1,18 @@
 """A million TCP packets of 64, 576 and 1500 bytes (7:4:1), in batches of 4096.
 
 The peer is libpcap's loop, through pcapy-ng, with a callback that does nothing. It does not decode;
-"decoded" is addresses, ports, protocol and flags. Training takes batches of 256.
+"decoded" is addresses, ports, protocol and flags. Training takes batches of 256. "In a graph",
+another tf.data stage takes the batches in place of a Python loop. tensorflow-io is measured if
+`TFE_TFIO_PYTHON` names a Python that has it.
 """
 
 from __future__ import annotations
 
 import gzip
 import itertools
+import os
 import shutil
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -21,7 +25,7 @@ from scapy.utils import RawPcapReader
 
 import tensorflow_ext as tfe
 from benchmarks import limits
-from benchmarks.timing import Comparison, Contestant, drain, wanted
+from benchmarks.timing import Comparison, Contestant, Limit, Seconds, drain, wanted
 from benchmarks.traffic import write_capture
 from benchmarks.training import training_comparison
 
@@ -70,6 +74,18 @@ def _ours(path: Path, count: int, batch: int = BATCH, **options: Any) -> Contest
     return Contestant(lambda: drain(dataset), count / 1e6)
 
 
+def _in_graph(dataset: tf.data.Dataset, count: int) -> Contestant:
+    settings = tf.data.Options()
+    settings.autotune.enabled = False
+    whole = dataset.with_options(settings).skip(count)  # It takes every batch, and keeps none.
+    return Contestant(lambda: drain(whole), count / 1e6)
+
+
+def _empty_loop(batches: int, amount: float) -> Limit:
+    numbers = tf.data.Dataset.range(batches)
+    return Limit("a loop over Dataset.range", Contestant(lambda: drain(numbers), amount))
+
+
 def _libpcap(path: Path, count: int) -> Contestant:
     # The callback does nothing, which is the peer's best case.
     return Contestant(
@@ -85,6 +101,27 @@ def _read_with_dpkt(path: Path, compressed: bool = False) -> None:
 def _read_with_scapy(path: Path) -> None:
     with RawPcapReader(str(path)) as reader:
         drain(reader)
+
+
+# It needs TensorFlow 2.16, so it runs in the Python that TFE_TFIO_PYTHON names, and times itself.
+TENSORFLOW_IO = """
+import sys, time
+import tensorflow_io as tfio
+packets = tfio.IODataset.from_pcap(sys.argv[1], capacity=4096).batch(4096)
+assert sum(len(data) for _, data in packets) == int(sys.argv[2])
+start = time.perf_counter()
+for _ in (iterator := iter(packets)):
+    pass
+print(time.perf_counter() - start)
+"""
+
+
+def _tensorflow_io(python: str, path: Path, count: int) -> Contestant:
+    command = [python, "-c", TENSORFLOW_IO, str(path), str(count)]
+    return Contestant(
+        lambda: Seconds(float(subprocess.run(command, capture_output=True, check=True).stdout)),
+        count / 1e6,
+    )
 
 
 def _training(path: Path, count: int) -> Comparison:
@@ -130,9 +167,12 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     for name, fields, target in forms:
         ours = _ours(path, count, fields=fields)
         yield Comparison(name, UNIT, ours, "pcapy-ng", libpcap, target, limit)
+    libpcap, limit = _libpcap(small, few), _empty_loop(few // 32, few / 1e6)
     for name, fields, _ in forms:
         ours = _ours(small, few, 32, fields=fields)
-        yield Comparison(f"{name}, batches of 32", UNIT, ours, "pcapy-ng", _libpcap(small, few), 1)
+        yield Comparison(f"{name}, batches of 32", UNIT, ours, "pcapy-ng", libpcap, 1, limit)
+        ours = _in_graph(tfe.PcapDataset(small, 32, fields=fields), few)
+        yield Comparison(f"{name}, batches of 32 in a graph", UNIT, ours, "pcapy-ng", libpcap, 1)
 
     name, ours = forms[0][0], _ours(path, count)
     scapy = Contestant(lambda: _read_with_scapy(small), few / 1e6)
@@ -140,6 +180,8 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     yield Comparison(
         name, UNIT, ours, "dpkt", Contestant(lambda: _read_with_dpkt(small), few / 1e6)
     )
+    if python := os.environ.get("TFE_TFIO_PYTHON"):
+        yield Comparison(name, UNIT, ours, "tensorflow-io", _tensorflow_io(python, small, few))
     if wanted("packets from gzip"):
         with small.open("rb") as source, gzip.open(packed, "wb", compresslevel=6) as output:
             shutil.copyfileobj(source, output)

@@ -76,10 +76,10 @@ bool InputStream::TakeChunk() {
   const size_t held = available();
   // After a seek or a large item, what was read ahead no longer fits.
   if (held > ChunkReader::kHeadroom || (chunks_ && chunks_->offset() != stored_offset_)) {
-    workers_ = nullptr;
+    chunks_fit_ = false;
     chunks_.reset();
-    return false;
   }
+  if (!chunks_fit_) return false;
   if (chunks_ == nullptr) {
     if (IsUrl(path_) || stored_offset_ + kSmallestRest > file_->size()) return false;
     chunks_ = std::make_unique<ChunkReader>(*file_, stored_offset_, *workers_);

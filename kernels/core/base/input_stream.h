@@ -85,6 +85,7 @@ class InputStream {
   std::unique_ptr<File> file_;
   const Workers* workers_ = nullptr;
   std::unique_ptr<ChunkReader> chunks_;
+  bool chunks_fit_ = true;
   Progress progress_;
   std::string head_;
   Compression compression_ = Compression::kNone;

@@ -33,8 +33,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace tfext;
   if (size < 2) return 0;
   const std::vector<char> bytes(data + 2, data + size);
-  const Packet packet{
-      {}, {bytes.data(), bytes.size()}, data[0] >> 1U, (data[0] & 1) << 8U | data[1]};
+  // The bits above the link type stand for a snap length.
+  const auto wire_length = static_cast<uint32_t>(bytes.size() + data[0] / 2);
+  const Packet packet{{}, {bytes.data(), bytes.size()}, wire_length, data[0] % 2 * 256 + data[1]};
   const auto length = static_cast<int32_t>(bytes.size());
   for (const Tunnels tunnels : {Tunnels::kOuter, Tunnels::kInner, Tunnels::kInnermostIp}) {
     Headers found;
