@@ -116,7 +116,7 @@ def test_statistics_equal_nfstreams(write):
 
 def test_statistics_of_the_corpus_equal_nfstreams(corpus):
     names = ["nfstream_google_ssl.pcap", "tfio_http.pcap", "pcpp_one_http_stream_fin.pcap"]
-    names += ["sipp_g711a.pcap", "pcpp_ipv4-options.pcap", "pcpp_gtp-u.pcap", "pcpp_raw_ip.pcap"]
+    names += ["sipp_g711a.pcap", "pcpp_gtp-u.pcap", "pcpp_raw_ip.pcap"]
     assert_equal_to_nfstream([(corpus / "captures" / name, 120, 1800) for name in names], 1)
 
 

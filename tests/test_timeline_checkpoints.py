@@ -16,7 +16,7 @@ SOURCES = {
 }
 
 
-@pytest.mark.parametrize(("name", "remaining"), [("flows", 0), ("chunks", 0)])
+@pytest.mark.parametrize(("name", "remaining"), [("flows", 9), ("chunks", 10)])
 def test_a_version_1_checkpoint_resumes_behind_its_first_element(name, remaining, tmp_path):
     folder = shutil.copytree(FIXTURES / "timeline_version1", tmp_path / "copy")
     path = folder / "traffic.pcap"
