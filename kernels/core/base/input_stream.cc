@@ -14,6 +14,17 @@ constexpr size_t kLocalChunk = size_t{128} << 10U;
 // A request to an object store costs far more than a system call.
 constexpr size_t kRemoteChunk = size_t{8} << 20U;
 constexpr size_t kHeadSize = 256;
+constexpr uint64_t kEndSize = 4096;
+// Beside the size of the head in a saved state, if SaveEnd()'s bytes follow. Old states lack them.
+constexpr uint64_t kHasEnd = uint64_t{1} << 32U;
+
+Status CrcBefore(const File& file, uint64_t end, uint32_t* crc) {
+  std::string bytes;
+  const uint64_t size = std::min(end, kEndSize);
+  Status status = file.ReadString(end - size, size, &bytes);
+  *crc = Crc32c(bytes);
+  return status;
+}
 
 size_t ChunkFor(const std::string& path) { return IsUrl(path) ? kRemoteChunk : kLocalChunk; }
 
@@ -25,6 +36,8 @@ Status InputStream::Open(const FileSystem& files, const std::string& path, Plain
   progress_ = std::move(progress);
   TFEXT_RETURN_IF_ERROR(files.Open(path, &file_));
   TFEXT_RETURN_IF_ERROR(ReadHead());
+  // If the end cannot be read, that is reported when reading gets there.
+  if (!is_stream()) static_cast<void>(CrcBefore(*file_, file_->size(), &end_crc_));
   if (is_plain == nullptr || !is_plain(head_)) compression_ = SniffCompression(head_);
   decompressor_ = Decompressor::For(compression_);
   return {};
@@ -175,21 +188,47 @@ bool InputStream::Skip(uint64_t size) {
   return true;
 }
 
+bool InputStream::AbandonsSearch(uint64_t start) {
+  constexpr uint64_t kMaxSearchMiB = 64;
+  if (decompressor_ == nullptr || offset() - start <= kMaxSearchMiB << 20U) return false;
+  Consume(available());
+  ended_ = true;
+  status_ = DataLoss("the next ", kMaxSearchMiB, " MiB of ", CompressionName(compression_),
+                     " data hold nothing intact, so the rest of the file is not read");
+  return true;
+}
+
 Status InputStream::Failure(std::string_view place) const {
   return status_.Within(path_, ": cannot read ", place, " at byte ", offset(), " or beyond: ");
 }
 
 void InputStream::Save(std::string* state) const {
   Append<uint64_t>(offset(), state);
-  Append<uint64_t>(head_.size(), state);
+  Append<uint64_t>(head_.size() | kHasEnd, state);
   Append<uint32_t>(Crc32c(head_), state);
+  SaveEnd(state);
+}
+
+void InputStream::SaveEnd(std::string* state) const {
+  Append<uint64_t>(file_->size(), state);
+  Append(end_crc_, state);
+}
+
+bool InputStream::HasSavedEnd(Cursor* state) const {
+  const auto size = state->Read<uint64_t>();
+  const auto saved_crc = state->Read<uint32_t>();
+  if (size >= file_->size()) return size == file_->size() && saved_crc == end_crc_;
+  uint32_t crc = 0;
+  return CrcBefore(*file_, size, &crc).ok() && crc == saved_crc;
 }
 
 Status InputStream::Restore(Cursor* state) {
   const auto place = state->Read<uint64_t>();
   // The head may have been shorter then: a capture can grow.
-  const std::string_view head = std::string_view(head_).substr(0, state->Read<uint64_t>());
-  const bool same_file = Crc32c(head) == state->Read<uint32_t>();
+  const auto head_size = state->Read<uint64_t>();
+  const std::string_view head = std::string_view(head_).substr(0, head_size & ~kHasEnd);
+  const bool same_file =
+      Crc32c(head) == state->Read<uint32_t>() && ((head_size & kHasEnd) == 0 || HasSavedEnd(state));
   // The format may have read its file header already.
   if (same_file && place >= offset() && Skip(place - offset())) return {};
   if (!status_.ok() && status_.code() != Code::kDataLoss) return status_;

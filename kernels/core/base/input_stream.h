@@ -53,6 +53,10 @@ class InputStream {
   // Moves past any number of bytes, without reading them where it can. False at an early end.
   bool Skip(uint64_t size);
 
+  // For a search for the end of damage that began at offset `start`. A small compressed file can
+  // unpack almost without end, so there this ends the data, with an error, once it has gone far.
+  bool AbandonsSearch(uint64_t start);
+
   // Why the data ended, if not at the end of the file. Meaningful after a false Ensure().
   const Status& status() const { return status_; }
 
@@ -68,6 +72,12 @@ class InputStream {
   void Save(std::string* state) const;
   // Moves a freshly opened stream there. Fails if the file is another one or too short.
   Status Restore(Cursor* state);
+
+  // Records the size that the file had when it was opened, and a checksum of its last bytes.
+  void SaveEnd(std::string* state) const;
+  // Whether those bytes are still there. Appending keeps them; adding or removing bytes in front,
+  // after which a saved offset would point to the wrong place, moves them.
+  bool HasSavedEnd(Cursor* state) const;
 
  private:
   bool Refill(size_t size);
@@ -88,6 +98,7 @@ class InputStream {
   bool chunks_fit_ = true;
   Progress progress_;
   std::string head_;
+  uint32_t end_crc_ = 0;
   Compression compression_ = Compression::kNone;
   std::unique_ptr<Decompressor> decompressor_;
   std::string stored_;

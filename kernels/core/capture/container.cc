@@ -35,6 +35,8 @@ Step Container::Overrun(const std::string& what, uint64_t declared, uint64_t lef
   const std::string sizes = Cat(declared, " bytes declared, ", left, " left");
   if (FindIntact()) {
     *fault = DataLoss(place, " is damaged: ", sizes, "; ", input_.offset() - start, " bytes lost");
+  } else if (ended_) {
+    *fault = DataLoss(place, " is damaged: ", sizes, "; ", input_.status().message());
   } else {
     *fault = DataLoss(place, " is cut short: ", sizes);
   }
@@ -44,16 +46,19 @@ Step Container::Overrun(const std::string& what, uint64_t declared, uint64_t lef
 Step Container::Resynchronize(const std::string& what, const std::string& problem, Status* fault) {
   const uint64_t start = input_.offset();
   const bool found = FindIntact();
+  const std::string loss = Cat(input_.offset() - start, " bytes lost", found ? "" : ", to the end");
   *fault = DataLoss(input_.path(), ": ", what, " at byte ", start, " is damaged: ", problem, "; ",
-                    input_.offset() - start, found ? " bytes lost" : " bytes lost, to the end");
+                    ended_ ? input_.status().message() : loss);
   return Step::kFault;
 }
 
 bool Container::FindIntact() {
   ++packets_;
-  while (input_.Ensure(1)) {
+  const uint64_t start = input_.offset();
+  while (!ended_ && input_.Ensure(1)) {
     input_.Consume(1);
     if (StartsIntact()) return true;
+    ended_ = input_.AbandonsSearch(start);
   }
   return false;
 }

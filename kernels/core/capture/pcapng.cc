@@ -94,7 +94,10 @@ class Pcapng : public Container {
       if (frame->type == kInterfaceBlock) interfaces_.emplace_back();
 
       if (!frame->HasValidLength()) {
-        return Resynchronize(BlockName(frame->type), Cat("its length is ", frame->length), fault);
+        const std::string limit =
+            frame->length > kMaxPacketBytes ? Cat(", and the limit is ", kMaxPacketBytes) : "";
+        return Resynchronize(BlockName(frame->type), Cat("its length is ", frame->length, limit),
+                             fault);
       }
       if (!input_.Ensure(frame->length)) {
         return Overrun(BlockName(frame->type), frame->length, input_.available(), fault);

@@ -53,19 +53,25 @@ Status RecordReader::PassDamagedHeader() {
     input_.Skip(*length + kRecordOverhead);
     return DataLoss(LastPlace(), " is damaged: its length fails the checksum; 1 record lost");
   }
+  const std::optional<uint64_t> too_long = CheckedLength(input_.data());
+  const std::string problem =
+      too_long ? Cat("its length is ", *too_long, ", and the limit is ", kMaxRecordBytes)
+               : "its length fails the checksum";
   bool found = false;
   do {
     input_.Consume(1);
+    ended_ = input_.AbandonsSearch(last_offset_);
     found = input_.Ensure(kRecordHeaderSize);
   } while (found &&
            (Load<uint64_t>(input_.data()) > kMaxRecordBytes || !CheckedLength(input_.data())));
   if (!found) input_.Consume(input_.available());
-  if (!found && last_offset_ == 0) {
+  if (ended_)
+    return DataLoss(LastPlace(), " is damaged: ", problem, "; ", input_.status().message());
+  if (!found && last_offset_ == 0 && !too_long) {
     return DataLoss(input_.path(), ": not a TFRecord file: no record starts at byte 0 or in the ",
                     input_.offset(), " bytes from there");
   }
-  return DataLoss(LastPlace(), " is damaged: its length fails the checksum; ",
-                  input_.offset() - last_offset_,
+  return DataLoss(LastPlace(), " is damaged: ", problem, "; ", input_.offset() - last_offset_,
                   found ? " bytes lost" : " bytes lost, to the end");
 }
 

@@ -242,7 +242,10 @@ Status ScanTensor(std::string_view proto, const DType** dtype, std::vector<int64
     if (field.Is(kContentField, WireType::kBytes)) content = field.bytes;
   }
   *dtype = DTypeByNumber(number);
-  if (!valid || !reader.ok() || number == 0 || dims->size() - first_dim > kMaxRank) {
+  if (dims->size() - first_dim > kMaxRank) {
+    return InvalidArgument("its tensor has more than ", kMaxRank, " dimensions");
+  }
+  if (!valid || !reader.ok() || number == 0) {
     return InvalidArgument("expected a serialized tensor, found ", proto.size(),
                            " other bytes (see Field's encoding=\"raw\")");
   }

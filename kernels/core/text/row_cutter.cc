@@ -85,7 +85,10 @@ void RowCutter::Pass(const Row& row) {
   input_.Consume(row.next);
   line_ += row.lines;
   if (!row.too_long) return;
-  while (ByteAt(0) != kEnd && !IsLineEnd(ByteAt(0))) input_.Consume(Seek(1, 1));
+  const uint64_t start = input_.stream().offset();
+  while (ByteAt(0) != kEnd && !IsLineEnd(ByteAt(0)) && !input_.AbandonsSearch(start)) {
+    input_.Consume(Seek(1, 1));
+  }
   input_.Consume(SkipLineEnd(0));
   ++line_;
 }

@@ -130,6 +130,12 @@ bool TextInput::Skip(uint64_t size) {
   return offset_ == target;
 }
 
+bool TextInput::AbandonsSearch(uint64_t start) {
+  if (!stream_.AbandonsSearch(start)) return false;
+  Consume(view().size());
+  return true;
+}
+
 bool IsKnownEncoding(const std::string& encoding) {
   iconv_t decoder = {};
   return OpenDecoder(encoding, &decoder) && iconv_close(decoder) == 0;

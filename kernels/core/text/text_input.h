@@ -33,6 +33,8 @@ class TextInput {
   }
   void Consume(size_t size);
   bool Skip(uint64_t size);
+  // As InputStream's, with an offset of stream().
+  bool AbandonsSearch(uint64_t start);
 
   // Counts bytes of UTF-8.
   uint64_t offset() const { return offset_; }
@@ -41,6 +43,7 @@ class TextInput {
 
   // The first bytes, by which a checkpoint recognises the file.
   const std::string& head() const { return head_; }
+  const InputStream& stream() const { return stream_; }
 
  private:
   bool decodes() const { return unit_ > 0; }

@@ -12,6 +12,8 @@ namespace tfext {
 namespace {
 
 constexpr uint8_t kStateVersion = 1;
+// By what a saved state recognises the open file.
+enum class SavedFile : uint8_t { kNone = 0, kHead = 1, kHeadAndEnd = 2 };
 // Cutting rows takes a sixth of the time or more, and is done by one thread at a time.
 constexpr int kMaxThreads = 8;
 // Enough that the wait for the last block of a round matters little.
@@ -193,12 +195,13 @@ Step TextSource::Fill(int64_t limit, Fault* fault) {
 void TextSource::Save(std::string* state) const {
   Append(kStateVersion, state);
   Append(place_.ordinal, state);
-  Append<uint8_t>(file_ ? 1 : 0, state);
+  Append(file_ ? SavedFile::kHeadAndEnd : SavedFile::kNone, state);
   if (!file_) return;
   Append(place_.offset, state);
   Append(place_.line, state);
   Append<uint32_t>(file_->input.head().size(), state);
   Append(Crc32c(file_->input.head()), state);
+  file_->input.stream().SaveEnd(state);
 }
 
 Status TextSource::Restore(Cursor* state) {
@@ -208,7 +211,8 @@ Status TextSource::Restore(Cursor* state) {
   }
   place_.ordinal = state->Read<int64_t>();
   opened_ = true;
-  if (state->Read<uint8_t>() == 0) return {};
+  const auto saved = static_cast<SavedFile>(state->Read<uint8_t>());
+  if (saved == SavedFile::kNone) return {};
   // The head is read again, for the dialect and the order of the columns.
   Status opened = Open();
   if (!file_) return opened;
@@ -218,8 +222,9 @@ Status TextSource::Restore(Cursor* state) {
   file_->cutter.set_line(place_.line);
   // The file may have been shorter then.
   const std::string_view head = std::string_view(input.head()).substr(0, state->Read<uint32_t>());
-  if (Crc32c(head) == state->Read<uint32_t>() && place_.offset >= input.offset() &&
-      input.Skip(place_.offset - input.offset())) {
+  if (Crc32c(head) == state->Read<uint32_t>() &&
+      (saved == SavedFile::kHead || input.stream().HasSavedEnd(state)) &&
+      place_.offset >= input.offset() && input.Skip(place_.offset - input.offset())) {
     return {};
   }
   if (!input.status().ok() && input.status().code() != Code::kDataLoss) return input.status();
