@@ -10,6 +10,7 @@ import tensorflow as tf
 
 import record_builders
 import tensorflow_ext as tfe
+import traffic_builders
 
 
 @dataclass
@@ -19,7 +20,7 @@ class Op:
     expected: list
 
     def dense(self, batch):
-        """Calls the op, and returns its result as a float32 matrix."""
+        """Calls the op, and returns its result as a dense float32 tensor."""
         result = self.call(batch)
         if isinstance(result, tf.SparseTensor):
             result = tf.sparse.to_dense(result)
@@ -30,8 +31,17 @@ class Op:
 
 IDS, PAIRS = ["2,1", ""], ["2:0.5,0:4", "1:-1"]
 PAIRS_AS_MATRIX = [[4, 0, 0.5], [0, -1, 0]]
+PACKETS = [traffic_builders.udp(b"\1\2"), traffic_builders.tcp(b"\3")]
 
 OPS = {
+    "decode_packets": Op(lambda x: tfe.decode_packets(x)["protocol"], PACKETS, [17, 6]),
+    "packet_bytes": Op(
+        lambda x: tfe.packet_bytes(x, length=2, start="payload")[0], PACKETS, [[1, 2], [3, 0]]
+    ),
+    "parse_key_values": Op(lambda x: tfe.parse_key_values(x)[1], PAIRS, [[0.5, 4], [-1, 0]]),
+    "parse_libsvm": Op(
+        lambda x: tfe.parse_libsvm(x, 3)["features"], ["1 2:0.5 0:4", "0 1:-1"], PAIRS_AS_MATRIX
+    ),
     "parse_records": Op(
         lambda x: tfe.parse_records(x, {"v": tf.TensorSpec([None], tf.int64)})["v"],
         [record_builders.example(v=[1, 2]), record_builders.example(v=[3])],

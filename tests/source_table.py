@@ -7,6 +7,7 @@ A source that is added to KINDS is tested on all the rules that sources share. A
 - `dataset(files, batch_size, **options)`, in whose elements `key` is the number.
 """
 
+import functools
 import gzip
 import tempfile
 from pathlib import Path
@@ -16,13 +17,27 @@ import tensorflow as tf
 import capture_builders
 import record_builders
 import tensorflow_ext as tfe
+import traffic_builders
 from helpers import flat, flipped
 
 
-class Captures:
-    key = "timestamp_ns"
-    may_grow = True
+@functools.lru_cache(maxsize=1000)
+def framed(record):
+    with tempfile.TemporaryDirectory() as folder:
+        return record_builders.write_stock(Path(folder, "one"), [record]).read_bytes()
+
+
+class Kind:
     error = tf.errors.DataLossError
+    head = b""
+    # Whether shards get the elements in turn, and not by a hash.
+    deals_in_turn = True
+    # Whether elements keep the order of the files even if their times go back.
+    ignores_time = True
+
+
+class Captures(Kind):
+    key = "timestamp_ns"
     head = capture_builders.section() + capture_builders.interface(resolution=9)
 
     def element(self, number, padding):
@@ -35,16 +50,12 @@ class Captures:
         return tfe.PcapDataset(files, batch_size, fields=[self.key, "bytes"], **options)
 
 
-class Records:
+class Records(Kind):
     key = "i"
-    may_grow = True
-    error = tf.errors.DataLossError
-    head = b""
 
     def element(self, number, padding):
         record = record_builders.example(i=number, v=[number] * (number % 3), x=bytes(padding))
-        with tempfile.TemporaryDirectory() as folder:
-            return record_builders.write_stock(Path(folder, "one"), [record]).read_bytes()
+        return framed(record)
 
     def damaged(self, element):
         return flipped(element, 8 * len(element) - 40)
@@ -54,7 +65,71 @@ class Records:
         return tfe.RecordDataset(files, batch_size, schema=schema, **options)
 
 
-KINDS = {"captures": Captures(), "records": Records()}
+class Flows(Captures):
+    key = "src_port"
+    deals_in_turn = ignores_time = False
+
+    def packet(self, number, frame):
+        """Each element comes when the one before it has timed out."""
+        return capture_builders.enhanced(frame, number * 200 * 10**9)
+
+    def element(self, number, padding):
+        return self.packet(number, traffic_builders.udp(bytes(padding), ("192.0.2.1", number)))
+
+    def dataset(self, files, batch_size=None, **options):
+        fields = [self.key, "splt_ps"]
+        return tfe.FlowDataset(files, batch_size, first_packets=2, fields=fields, **options)
+
+
+class Calls(Flows):
+    key = "ssrc"
+    deals_in_turn = ignores_time = True
+
+    def element(self, number, padding):
+        """It takes both RTP packets to make a stream."""
+        talk = map(traffic_builders.udp, traffic_builders.talk(bytes(320), ssrc=number))
+        frames = [traffic_builders.tcp(bytes(padding)), *talk]
+        return b"".join(self.packet(number, frame) for frame in frames)
+
+    def dataset(self, files, batch_size=None, **options):
+        return tfe.RtpAudioDataset(files, batch_size, fields=[self.key, "audio"], **options)
+
+
+class Tables(Kind):
+    key = "i"
+    error = tf.errors.InvalidArgumentError
+    head = b"i,v,x\n"
+
+    def element(self, number, padding):
+        return b'%d,"1,2",%s\n' % (number, b"x" * padding)
+
+    def damaged(self, element):
+        return b"?" + element
+
+    def dataset(self, files, batch_size=None, **options):
+        columns = {"i": tfe.columns.Number("i", tf.int64), "v": tfe.columns.Ids("v", 3)}
+        return tfe.TableDataset(files, columns, batch_size, **options)
+
+
+class Libsvm(Tables):
+    key = "qid"
+    head = b""
+
+    def element(self, number, padding):
+        return b"1 qid:%d 2:0.5 #%s\n" % (number, b"x" * padding)
+
+    def dataset(self, files, batch_size=None, **options):
+        return tfe.LibsvmDataset(files, 3, batch_size, **options)
+
+
+KINDS = {
+    "captures": Captures(),
+    "records": Records(),
+    "flows": Flows(),
+    "calls": Calls(),
+    "tables": Tables(),
+    "libsvm": Libsvm(),
+}
 # The numbers in three_files().
 ALL = list(range(23))
 

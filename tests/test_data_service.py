@@ -12,6 +12,7 @@ import tensorflow as tf
 
 import tensorflow_ext as tfe
 from helpers import flat, free_ports, python, until_error
+from source_table import KINDS, Source
 from tensorflow_ext import cli
 
 service = tf.data.experimental.service
@@ -74,6 +75,15 @@ def test_each_element_comes_once(cluster, source):
         source.write(str(i), range(9 * i, 9 * i + 9))
     found = source.numbers(cluster.read(source.dataset(source.folder, 4)))
     assert sorted(found) == list(range(54))
+
+
+@pytest.mark.parametrize("name", ["flows", "calls"])
+def test_flows_and_calls_are_cut_at_files_only_on_request(cluster, tmp_path, name):
+    source = Source(KINDS[name], tmp_path)
+    for i in range(4):
+        source.write(str(i), [7])
+    assert source.numbers(cluster.read(source.dataset(tmp_path, 2))) == [7]
+    assert source.numbers(cluster.read(source.dataset(tmp_path, 2, per_file=True))) == [7] * 4
 
 
 def test_damage_reaches_the_trainer(cluster, source):

@@ -25,7 +25,8 @@ def test_each_way_to_name_files(source, monkeypatch):
         iter(files),
     ):
         assert source.numbers(source.dataset(named, 5)) == ALL
-    assert source.numbers(source.dataset(files[::-1])) == ALL[7:] + ALL[:7]
+    order = list if source.kind.ignores_time else lambda found: (found[0], sorted(found))
+    assert order(source.numbers(source.dataset(files[::-1]))) == order(ALL[7:] + ALL[:7])
     monkeypatch.chdir(source.folder)
     relative = source.dataset("a")
     monkeypatch.chdir("/")
@@ -98,7 +99,8 @@ def test_interleave(source, calls):
     )
     assert source.numbers(dataset) == [0, 1, 2, 3, 4]
     whole = tf.data.Dataset.from_tensors(str(source.folder)).flat_map(lambda x: source.dataset(x))
-    assert source.numbers(whole) == [0, 2, 4, 1, 3]
+    order = list if source.kind.ignores_time else sorted
+    assert order(source.numbers(whole)) == order([0, 2, 4, 1, 3])
 
 
 def test_composes_with_stock_transformations(source):
@@ -110,17 +112,28 @@ def test_composes_with_stock_transformations(source):
     assert [w.tolist() for w in windows.as_numpy_iterator()] == [ALL[:3], ALL[10:13], ALL[20:]]
 
 
-@pytest.mark.parametrize("count", [1, 2, 5, 30])
+@pytest.mark.parametrize("count", [1, 2, 5])
 def test_each_element_reaches_exactly_one_shard(source, count):
     files = source.three_files()
-    for index in range(count):
-        assert source.numbers(source.dataset(files, 3, shard=(index, count))) == ALL[index::count]
+    shards = [source.numbers(source.dataset(files, 3, shard=(i, count))) for i in range(count)]
+    assert sorted(itertools.chain(*shards)) == ALL
+    if source.kind.deals_in_turn:
+        assert shards == [ALL[i::count] for i in range(count)]
+    else:
+        assert max(map(len, shards)) <= 2 * len(ALL) / count + 3
+
+
+def test_more_shards_than_elements(source):
+    path = source.write("a", [0, 1])
+    shards = [source.numbers(source.dataset(path, 3, shard=(i, 4))) for i in range(4)]
+    assert sorted(itertools.chain(*shards)) == [0, 1]
 
 
 def test_an_input_context_shards_and_turns_auto_sharding_off(source):
     context = tf.distribute.InputContext(num_input_pipelines=3, input_pipeline_id=1)
-    dataset = source.dataset(source.three_files(), 2, shard=context).prefetch(1)
-    assert source.numbers(dataset) == ALL[1::3]
+    files = source.three_files()
+    dataset = source.dataset(files, 2, shard=context).prefetch(1)
+    assert source.numbers(dataset) == source.numbers(source.dataset(files, shard=(1, 3)))
     policy = dataset.options().experimental_distribute.auto_shard_policy
     assert policy == tf.data.experimental.AutoShardPolicy.OFF
 
@@ -195,7 +208,7 @@ def test_inside_tf_function(source):
     def total(dataset):
         result = tf.constant(0, tf.int64)
         for batch in dataset:
-            result += tf.reduce_sum(batch[key])
+            result += tf.reduce_sum(tf.cast(batch[key], tf.int64))
         return result
 
     captured = source.dataset(files, 4)

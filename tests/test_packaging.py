@@ -16,7 +16,7 @@ import tensorflow as tf
 import tensorflow_ext as tfe
 from helpers import ORIGINAL_ENVIRONMENT, ROOT, python
 from tensorflow_ext import _loader
-from tfe_build import tensorflows, tools
+from tfe_build import fuzz, tensorflows, tidy, tools
 
 MINOR = ".".join(tf.__version__.split(".")[:2])
 
@@ -139,7 +139,7 @@ def test_an_unbuilt_checkout_says_so(tmp_path, name):
 
 
 def test_every_public_name_resolves():
-    assert sorted(tfe.__all__) == sorted(tfe._MODULE_OF)
+    assert sorted(tfe.__all__) == sorted([*tfe._MODULE_OF, *tfe._SUBMODULES])
     assert all(getattr(tfe, name).__doc__ for name in tfe.__all__)
 
 
@@ -180,3 +180,23 @@ def test_without_conda_the_build_stops_with_the_command(programs):
         tools.find_bazel()
     with pytest.raises(tools.BuildError, match="apt-get install libzstd-dev"):
         tools.find_library(tools.ZSTD, programs("gcc", "exit 1"))
+
+
+def test_a_lint_result_depends_on_every_header_that_a_file_reaches():
+    sources = tidy.sources_of(ROOT / "kernels/core/record/index.cc")
+    assert {"index.cc", "index.h", "input_stream.h", "decompressor.h"} <= {p.name for p in sources}
+
+
+def test_a_fuzzers_finding_is_kept_where_the_tests_replay_it(tmp_path, monkeypatch, capsys):
+    (fuzzer,) = fuzz.select(["index"])
+    monkeypatch.setattr(fuzz, "CORE", tmp_path)
+    fuzzer.home.mkdir(parents=True)
+    program = fuzzer.home / "program"
+    program.write_text("#!/bin/sh\necho '#1234\tDONE   cov: 56 ft: 78'\n")
+    program.chmod(0o755)
+    assert fuzzer.run(1)
+    assert capsys.readouterr().out == "record/index_fuzz: ok, 1,234 inputs, 56 edges\n"
+    program.write_text(f"#!/bin/sh\necho bad >{fuzzer.home}/failures/crash-1\necho why\nexit 1\n")
+    assert not fuzzer.run(1)
+    assert (tmp_path / "testing/findings/record/index_fuzz/crash-1").read_text() == "bad\n"
+    assert "why" in capsys.readouterr().err
