@@ -164,11 +164,15 @@ def assert_no_leak(make_and_drop, count):
 
 
 def test_ten_thousand_iterators_leak_nothing(source):
-    one_batch = source.numbered(source.write("a", range(3)), 1).take(1)
+    one_batch = source.dataset(source.write("a", range(3)), 1).take(1)
+    # `repeat` makes and drops them without the cost of Python.
+    batches_in = tf.function(
+        lambda count: one_batch.repeat(count).reduce(0, lambda n, _: n + 1),
+        [tf.TensorSpec([], tf.int64)],
+    )
 
     def make_and_drop(count):
-        # `repeat` makes and drops them without the cost of Python.
-        assert len(one_batch.repeat(count).batch(count).get_single_element()) == count
+        assert batches_in(count) == count
 
     assert_no_leak(make_and_drop, 10_000)
 
