@@ -28,6 +28,10 @@ class RecordBatchReader : public BatchReader {
 
   RowSource* source() override { return source_.get(); }
 
+  void Attach(tf::Allocator* allocator, const Workers& workers) override {
+    collector_.Attach(workers, ReserveFrom(allocator));
+  }
+
   Status Emit(tf::Allocator* allocator, const Workers& workers,
               std::vector<tf::Tensor>* tensors) override {
     return BatchToTensors(collector_.batch(), single_, allocator, workers, tensors);

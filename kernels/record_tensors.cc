@@ -1,5 +1,6 @@
 #include "kernels/record_tensors.h"
 
+#include <memory>
 #include <utility>
 
 namespace tfext {
@@ -22,6 +23,17 @@ class TensorOutputs : public Outputs {
     }
     *data = static_cast<char*>(buffer);
     return {};
+  }
+
+  Status Adopt(const Reservation& reservation, const std::vector<int64_t>& dims) override {
+    const auto& flat = *static_cast<const tf::Tensor*>(reservation.owner.get());
+    tf::TensorShape shape;
+    TFEXT_RETURN_IF_ERROR(FromTf(tf::TensorShape::BuildTensorShape(dims, &shape)));
+    if (shape.num_elements() <= flat.NumElements() &&
+        tensors_->emplace_back().CopyFrom(flat.Slice(0, shape.num_elements()), shape)) {
+      return {};
+    }
+    return FailedPrecondition("a batch does not fit the memory reserved for it");
   }
 
   // The core wrote views into the records.
@@ -89,6 +101,15 @@ Schema SchemaFromAttributes(tf::OpKernelConstruction* context) {
   }
   context->SetStatus(ToTf(CheckSchema(schema)));
   return schema;
+}
+
+Reserve ReserveFrom(tf::Allocator* allocator) {
+  return [allocator](const DType& dtype, size_t rows, int64_t row_elements) -> Reservation {
+    const auto flat =
+        std::make_shared<tf::Tensor>(allocator, static_cast<tf::DataType>(dtype.number),
+                                     tf::TensorShape({static_cast<int64_t>(rows) * row_elements}));
+    return {static_cast<char*>(flat->data()), rows, flat};
+  };
 }
 
 Status BatchToTensors(const RecordBatch& batch, bool single, tf::Allocator* allocator,

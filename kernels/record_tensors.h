@@ -14,6 +14,9 @@ namespace tfext {
 // Reads the attributes of TFEXT_SCHEMA_ATTRS. A failure is left in the context.
 Schema SchemaFromAttributes(tf::OpKernelConstruction* context);
 
+// Reserves tensors, which BatchToTensors() turns into outputs.
+Reserve ReserveFrom(tf::Allocator* allocator);
+
 Status BatchToTensors(const RecordBatch& batch, bool single, tf::Allocator* allocator,
                       const Workers& workers, std::vector<tf::Tensor>* tensors);
 

@@ -4,6 +4,7 @@
 
 #include "kernels/core/record/part_writer.h"
 #include "python/binding.h"
+#include "python/sample_values.h"
 
 namespace tfext {
 namespace {
@@ -20,6 +21,7 @@ class PythonPartWriter {
     for (const auto& [key, dtype, as_tensor] : columns_) {
       FeatureValue& feature = features_.emplace_back();
       feature.key = key;
+      keys_.emplace_back(key);
       feature.dtype = DTypeByName(dtype);
       feature.as_tensor = as_tensor;
       if (feature.dtype == nullptr) throw py::type_error("records cannot hold " + dtype);
@@ -30,11 +32,29 @@ class PythonPartWriter {
   bool Add(const std::vector<py::array>& arrays) {
     if (arrays.size() != features_.size()) throw py::value_error("one array a column is needed");
     for (size_t i = 0; i < arrays.size(); ++i) PointAt(arrays[i], &features_[i]);
-    // Copying with the GIL held keeps other threads from changing an array meanwhile.
-    bool added = false;
-    Check(writer_.Add(features_, max_bytes_, &added));
-    if (writer_.wants_flush()) RunUnlocked([this] { return writer_.Flush(); });
-    return added;
+    return AddFeatures();
+  }
+
+  void Expect(const std::vector<std::pair<py::dtype, UsualValue::Shape>>& columns) {
+    if (columns.size() != features_.size()) throw py::value_error("one entry a column is needed");
+    usual_.clear();
+    for (const auto& [dtype, shape] : columns) usual_.emplace_back(dtype, shape);
+  }
+
+  bool AddIfUsual(py::handle sample) {
+    if (usual_.empty() || !PyDict_CheckExact(sample.ptr()) ||
+        static_cast<size_t>(PyDict_GET_SIZE(sample.ptr())) != usual_.size()) {
+      return false;
+    }
+    std::vector<py::object> values;
+    values.reserve(usual_.size());
+    for (size_t i = 0; i < usual_.size(); ++i) {
+      PyObject* const value = PyDict_GetItem(sample.ptr(), keys_[i].ptr());
+      if (value == nullptr) return false;
+      values.push_back(py::reinterpret_borrow<py::object>(value));
+      if (!usual_[i].Take(value, &features_[i])) return false;
+    }
+    return AddFeatures();
   }
 
   py::tuple Finish() {
@@ -43,30 +63,19 @@ class PythonPartWriter {
   }
 
  private:
-  static void PointAt(const py::array& array, FeatureValue* feature) {
-    const bool strings = feature->dtype->kind == TypeKind::kString;
-    const bool fits =
-        strings ? array.dtype().kind() == 'O' : array.itemsize() == feature->dtype->size;
-    if (!fits || (array.flags() & py::array::c_style) == 0) {
-      throw py::type_error("an array is not contiguous, or not of its column's type");
-    }
-    feature->shape.assign(array.shape(), array.shape() + array.ndim());
-    if (!strings) {
-      feature->numbers = {static_cast<const char*>(array.data()),
-                          static_cast<size_t>(array.nbytes())};
-      return;
-    }
-    feature->strings.clear();
-    const auto* const objects = static_cast<PyObject* const*>(array.data());
-    for (ssize_t i = 0; i < array.size(); ++i) {
-      if (!PyBytes_Check(objects[i])) throw py::type_error("a string is not bytes");
-      feature->strings.emplace_back(PyBytes_AS_STRING(objects[i]), PyBytes_GET_SIZE(objects[i]));
-    }
+  bool AddFeatures() {
+    // Copying with the GIL held keeps other threads from changing an array meanwhile.
+    bool added = false;
+    Check(writer_.Add(features_, max_bytes_, &added));
+    if (writer_.wants_flush()) RunUnlocked([this] { return writer_.Flush(); });
+    return added;
   }
 
   std::vector<Column> columns_;
   uint64_t max_bytes_;
   std::vector<FeatureValue> features_;
+  std::vector<py::str> keys_;
+  std::vector<UsualValue> usual_;
   PartWriter writer_;
 };
 
@@ -76,6 +85,8 @@ void BindWriter(py::module_& module) {
   py::class_<PythonPartWriter>(module, "PartWriter")
       .def(py::init<const std::string&, std::vector<PythonPartWriter::Column>, bool, uint64_t>())
       .def("add", &PythonPartWriter::Add)
+      .def("expect", &PythonPartWriter::Expect)
+      .def("add_if_usual", &PythonPartWriter::AddIfUsual)
       .def("finish", &PythonPartWriter::Finish);
 }
 

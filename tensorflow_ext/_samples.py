@@ -32,6 +32,11 @@ class Column:
             return "string"
         return "float32" if "float" in self.dtype else "int64"
 
+    @property
+    def is_stored_as_given(self) -> bool:
+        """Whether `stored` leaves a value as it is."""
+        return self.encoding != "raw" and self.stored_dtype == self.dtype
+
     def stored(self, array: Array) -> Array:
         """Returns a checked value as the pybind11 module takes it."""
         if self.encoding == "raw":

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from types import TracebackType
-from typing import Any
+from typing import Any, NoReturn
 
 from tensorflow_ext import _arguments, _samples, _staging
 from tensorflow_ext._arrays import Array
@@ -84,23 +84,37 @@ class RecordWriter:
             number = self._offered
             self._offered += 1
             try:
+                if self._file is not None and self._file.add_if_usual(sample):
+                    self._written += 1
+                    return
+            except BaseException as error:
+                self._fail(number, error)
+            try:
                 arrays, columns = _samples.check_sample(sample, self._columns, self._declared)
             except (TypeError, ValueError) as error:
                 raise type(error)(f"sample {number}: {error}") from None
             try:
                 self._add(arrays, columns)
-            except DataError as error:
-                if not self._written:  # The file was opened for this sample's columns.
-                    self._file = None
-                raise ValueError(f"sample {number}: {error}") from None
-            except BaseException:
-                self.abort()
-                raise
+            except BaseException as error:
+                self._fail(number, error)
+
+    def _fail(self, number: int, error: BaseException) -> NoReturn:
+        """Raises for a sample that could not be stored."""
+        if not isinstance(error, DataError):
+            self.abort()
+            raise error
+        if not self._written:  # The file was opened for this sample's columns.
+            self._file = None
+        raise ValueError(f"sample {number}: {error}") from None
 
     def _add(self, arrays: list[Array], columns: _samples.Columns) -> None:
+        before = self._file
         while self._file is None or not self._file.add(arrays):
             self._finish_file()
             self._open_file(columns)
+        changed = self._file is not before or columns is not self._columns
+        if changed and all(column.is_stored_as_given for column in columns.values()):
+            self._file.expect([(column.numpy_dtype, column.shape) for column in columns.values()])
         self._columns = columns
         self._written += 1
 

@@ -22,7 +22,7 @@ TEST(Crc32c, GivesTheValuesOfRfc3720) {
 TEST(Crc32c, AgreesWithItsPortableTwinAtEveryLengthAndAlignment) {
   std::string bytes;
   for (uint32_t i = 0; i < 10000; ++i) bytes += static_cast<char>(i * i / 7);
-  for (size_t size = 0; size < 9990; size += size % 1024 < 20 || size % 1024 > 1000 ? 1 : 97) {
+  for (size_t size = 0; size < 9990; size += size % 128 < 10 || size % 128 > 105 ? 1 : 13) {
     const std::string_view part = std::string_view(bytes).substr(size % 9, size);
     ASSERT_EQ(Crc32c(part, 5), PortableCrc32c(part, 5)) << size;
   }

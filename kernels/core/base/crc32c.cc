@@ -33,8 +33,7 @@ constexpr std::array<Table, 8> kTables = MakeTables();
 
 // The instruction takes three cycles but can start every cycle, so three lanes run side by
 // side. A lane's result is then moved past the lanes after it, as if through zero bytes.
-constexpr size_t kLane = 1024;
-
+template <size_t kLane>
 class LaneShift {
  public:
   [[gnu::target("sse4.2")]] LaneShift() {
@@ -54,14 +53,15 @@ class LaneShift {
   std::array<Table, 4> tables_{};
 };
 
-[[gnu::target("sse4.2")]] uint32_t HardwareCrc32c(std::string_view bytes, uint32_t previous) {
-  const char* at = bytes.data();
-  size_t left = bytes.size();
-  uint64_t state = ~previous;
-  for (; left >= 3 * kLane; left -= 3 * kLane, at += 3 * kLane) {
-    static const LaneShift shift;
+// Takes as many groups of three lanes as there are from the front of `*bytes`.
+template <size_t kLane>
+[[gnu::target("sse4.2")]] uint64_t TakeLanes(std::string_view* bytes, uint64_t state) {
+  static const LaneShift<kLane> shift;
+  for (; bytes->size() >= 3 * kLane; bytes->remove_prefix(3 * kLane)) {
+    const char* const at = bytes->data();
     uint64_t second = 0;
     uint64_t third = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < kLane; i += 8) {
       state = _mm_crc32_u64(state, Load<uint64_t>(at + i));
       second = _mm_crc32_u64(second, Load<uint64_t>(at + kLane + i));
@@ -69,6 +69,17 @@ class LaneShift {
     }
     state = shift(shift(state) ^ second) ^ third;
   }
+  return state;
+}
+
+[[gnu::target("sse4.2")]] uint32_t HardwareCrc32c(std::string_view bytes, uint32_t previous) {
+  constexpr size_t kLongLane = 1024;
+  constexpr size_t kShortLane = 128;
+  uint64_t state = ~previous;
+  if (bytes.size() >= 3 * kLongLane) state = TakeLanes<kLongLane>(&bytes, state);
+  if (bytes.size() >= 3 * kShortLane) state = TakeLanes<kShortLane>(&bytes, state);
+  const char* at = bytes.data();
+  size_t left = bytes.size();
   for (; left >= 8; left -= 8, at += 8) state = _mm_crc32_u64(state, Load<uint64_t>(at));
   auto narrow = static_cast<uint32_t>(state);
   for (; left > 0; --left, ++at) narrow = _mm_crc32_u8(narrow, Load<uint8_t>(at));

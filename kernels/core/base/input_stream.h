@@ -66,6 +66,7 @@ class InputStream {
   // Counts decompressed bytes.
   uint64_t offset() const { return buffer_offset_ + begin_; }
   const std::string& path() const { return path_; }
+  const File& file() const { return *file_; }
   Compression compression() const { return compression_; }
 
   // Records the place, and enough of the file to recognise it.

@@ -29,10 +29,18 @@ Status OutputFile::Open(const std::string& path) {
 }
 
 Status OutputFile::Write(std::string_view bytes) {
+  written_ += static_cast<int64_t>(bytes.size());
   while (!bytes.empty()) {
     const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) return SystemError(path_);
     if (count > 0) bytes.remove_prefix(count);
+  }
+  // The disk then works while the rest is being made, and not only in Commit(). This does not
+  // wait, and fsync reports any failure.
+  constexpr int64_t kStep = int64_t{4} << 20U;
+  if (const int64_t whole = written_ / kStep * kStep; whole > sent_) {
+    sync_file_range(descriptor_, sent_, whole - sent_, SYNC_FILE_RANGE_WRITE);
+    sent_ = whole;
   }
   return {};
 }

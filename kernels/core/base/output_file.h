@@ -1,6 +1,7 @@
 #ifndef KERNELS_CORE_BASE_OUTPUT_FILE_H_
 #define KERNELS_CORE_BASE_OUTPUT_FILE_H_
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,9 @@ class OutputFile {
   std::string path_;
   std::string hidden_path_;
   int descriptor_ = -1;
+  // The bytes written, and those of them that the disk has been asked to take.
+  int64_t written_ = 0;
+  int64_t sent_ = 0;
 };
 
 }  // namespace tfext

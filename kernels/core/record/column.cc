@@ -21,6 +21,45 @@ Status Column::Add(const Feature& feature, const std::optional<std::string_view>
   return {};
 }
 
+void Column::LearnPattern(std::string_view entry) {
+  const Piece& piece = pieces_.back();
+  const Values& values = piece.values;
+  // Not every byte is a valid bool.
+  const bool plain = values.form == Values::Form::kPlain && spec_.dtype->kind != TypeKind::kBool;
+  if (!(plain || values.form == Values::Form::kVarints) || values.bytes.empty() ||
+      values.bytes.data() + values.bytes.size() != entry.data() + entry.size()) {
+    return;
+  }
+  pattern_.head = entry.substr(0, entry.size() - values.bytes.size());
+  pattern_.size = entry.size();
+  pattern_.form = values.form;
+  pattern_.count = values.count;
+  pattern_.dims.assign(dims(piece.first_dim), dims(dims_.size()));
+}
+
+const Reservation* Column::ReserveOutput(size_t rows, const Reserve& reserve) {
+  if (pattern_.head.empty() || pattern_.form != Values::Form::kPlain || spec_.ragged_rank() > 0) {
+    return nullptr;
+  }
+  for (size_t i = 0; i < spec_.pad_shape.size(); ++i) {
+    if (spec_.pad_shape[i] != kAnySize && spec_.pad_shape[i] != spec_.shape[i]) return nullptr;
+  }
+  if (reservation_.data == nullptr) reservation_ = reserve(*spec_.dtype, rows, pattern_.count);
+  return reservation_.data != nullptr && reservation_.rows >= rows ? &reservation_ : nullptr;
+}
+
+void Column::NoteLanded(const char* gap) {
+  if (cells_.back().is_sequence) return;
+  std::string_view& bytes = pieces_.back().values.bytes;
+  if (bytes.data() != gap) return;
+  bytes = {reservation_.data + (cells_.size() - 1) * bytes.size(), bytes.size()};
+}
+
+void Column::Clear() {
+  Truncate(0);
+  reservation_ = {};
+}
+
 void Column::Truncate(size_t rows) {
   cells_.resize(std::min(rows, cells_.size()));
   pieces_.resize(cells_.empty() ? 0 : cells_.back().first_piece + cells_.back().pieces);

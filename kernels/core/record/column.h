@@ -2,11 +2,14 @@
 #define KERNELS_CORE_RECORD_COLUMN_H_
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "kernels/core/base/status.h"
+#include "kernels/core/record/entry_pattern.h"
 #include "kernels/core/record/example.h"
 #include "kernels/core/record/schema.h"
 #include "kernels/core/record/values.h"
@@ -18,6 +21,17 @@ namespace tfext {
 inline double OutputLimit(size_t input_bytes) {
   return 0x1p31 + 32.0 * static_cast<double>(input_bytes);
 }
+
+// The memory of a dense output, taken before its records are read.
+struct Reservation {
+  // Null if there is none.
+  char* data = nullptr;
+  size_t rows = 0;
+  // Keeps the memory alive. Only its maker knows the type.
+  std::shared_ptr<void> owner;
+};
+
+using Reserve = std::function<Reservation(const DType&, size_t rows, int64_t row_elements)>;
 
 // One field of every record in a batch: where its values lie, and their shapes. It points into
 // the records and the FieldSpec.
@@ -45,8 +59,36 @@ class Column {
   Status Add(const Feature& feature, const std::optional<std::string_view>& feature_list,
              size_t record_size);
 
+  // Makes the entry from which Add() has just taken a Feature the pattern, if it can be one.
+  void LearnPattern(std::string_view entry);
+  const EntryPattern& pattern() const { return pattern_; }
+
+  // Adds the next record's value from an entry that fits the pattern.
+  void AddLikePattern(std::string_view entry) {
+    // Filled in place: copying a struct that was just written stalls the processor.
+    Cell& cell = cells_.emplace_back();
+    cell.first_piece = pieces_.size();
+    cell.pieces = 1;
+    Piece& piece = pieces_.emplace_back();
+    cell.first_dim = piece.first_dim = dims_.size();
+    piece.values.bytes = {entry.data() + pattern_.head.size(), pattern_.value_bytes()};
+    piece.values.count = pattern_.count;
+    piece.values.form = pattern_.form;
+    for (const int64_t size : pattern_.dims) dims_.push_back(size);
+  }
+
+  // Takes the output's memory now, unless that was done. Null if the pattern's values are not
+  // exactly one row of it.
+  const Reservation* ReserveOutput(size_t rows, const Reserve& reserve);
+  const Reservation& reservation() const { return reservation_; }
+
+  // If the last record's values were taken to be at `gap`, notes that they are in their row.
+  void NoteLanded(const char* gap);
+
   // Keeps the first `rows` records.
   void Truncate(size_t rows);
+  // Also lets go of the reservation.
+  void Clear();
 
   const FieldSpec& spec() const { return spec_; }
   const std::vector<Cell>& cells() const { return cells_; }
@@ -69,6 +111,8 @@ class Column {
   std::vector<Cell> cells_;
   std::vector<Piece> pieces_;
   std::vector<int64_t> dims_;
+  EntryPattern pattern_;
+  Reservation reservation_;
 };
 
 }  // namespace tfext

@@ -39,22 +39,34 @@ bool ForEachMessage(std::string_view message, uint32_t number, const Visit& visi
   return reader.ok();
 }
 
-// Calls visit(key, value) for each map entry in stored order; of equal keys the last one counts.
-// A value is a Feature, or a FeatureList. False if the record is malformed.
+// Calls visit(entry) for each map entry in stored order, until it returns false. Of equal keys the
+// last one counts. False if it did, or if the record is malformed.
+template <typename Visit>
+bool ForEachRawEntry(std::string_view record, Section section, const Visit& visit) {
+  return ForEachMessage(record, static_cast<uint32_t>(section),
+                        [&](std::string_view map) { return ForEachMessage(map, 1, visit); });
+}
+
+// The value is a Feature, or a FeatureList. False if the entry is malformed.
+inline bool ParseEntry(std::string_view entry, std::string_view* key, std::string_view* value) {
+  *key = *value = {};
+  WireReader reader(entry);
+  for (WireField field; reader.Next(&field);) {
+    if (field.Is(1, WireType::kBytes)) *key = field.bytes;
+    if (field.Is(2, WireType::kBytes)) *value = field.bytes;
+  }
+  return reader.ok();
+}
+
+// Calls visit(key, value) for each map entry. False if the record is malformed.
 template <typename Visit>
 bool ForEachEntry(std::string_view record, Section section, const Visit& visit) {
-  return ForEachMessage(record, static_cast<uint32_t>(section), [&](std::string_view map) {
-    return ForEachMessage(map, 1, [&](std::string_view entry) {
-      std::string_view key;
-      std::string_view value;
-      WireReader reader(entry);
-      for (WireField field; reader.Next(&field);) {
-        if (field.Is(1, WireType::kBytes)) key = field.bytes;
-        if (field.Is(2, WireType::kBytes)) value = field.bytes;
-      }
-      if (reader.ok()) visit(key, value);
-      return reader.ok();
-    });
+  return ForEachRawEntry(record, section, [&](std::string_view entry) {
+    std::string_view key;
+    std::string_view value;
+    if (!ParseEntry(entry, &key, &value)) return false;
+    visit(key, value);
+    return true;
   });
 }
 

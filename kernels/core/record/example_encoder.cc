@@ -7,8 +7,7 @@
 namespace tfext {
 namespace {
 
-// A message states its length before its content. So each is described once, as a function of a
-// sink, and run first on a Counter and then on an Appender.
+// Each message is described once, as a function of a sink, and run on a Counter and on a Writer.
 struct Counter {
   void Varint(uint64_t value) { size += VarintSize(value); }
   void Bytes(std::string_view bytes) { size += bytes.size(); }
@@ -16,26 +15,28 @@ struct Counter {
   template <typename Content>
   void Nested(const Content& content) {
     const size_t before = size;
+    const size_t slot = sizes->size();
+    sizes->push_back(0);
     content(*this);
-    Varint(size - before);
+    Varint((*sizes)[slot] = size - before);
   }
 
+  std::vector<size_t>* sizes;
   size_t size = 0;
 };
 
-struct Appender {
-  void Varint(uint64_t value) const { AppendVarint(value, out); }
-  void Bytes(std::string_view bytes) const { out->append(bytes); }
+struct Writer {
+  void Varint(uint64_t value) { out = StoreVarint(value, out); }
+  void Bytes(std::string_view bytes) { out += bytes.copy(out, bytes.size()); }
 
   template <typename Content>
   void Nested(const Content& content) {
-    Counter counter;
-    content(counter);
-    Varint(counter.size);
+    Varint(*sizes++);
     content(*this);
   }
 
-  std::string* out;
+  const size_t* sizes;
+  char* out;
 };
 
 template <typename Sink>
@@ -107,15 +108,16 @@ void PutExample(Sink& example, const std::vector<FeatureValue>& values) {
 
 }  // namespace
 
-size_t ExampleSize(const std::vector<FeatureValue>& features) {
-  Counter counter;
+size_t ExampleEncoder::Measure(const std::vector<FeatureValue>& features) {
+  sizes_.clear();
+  Counter counter{&sizes_};
   PutExample(counter, features);
   return counter.size;
 }
 
-void AppendExample(const std::vector<FeatureValue>& features, std::string* out) {
-  Appender appender{out};
-  PutExample(appender, features);
+void ExampleEncoder::Write(const std::vector<FeatureValue>& features, char* out) const {
+  Writer writer{sizes_.data(), out};
+  PutExample(writer, features);
 }
 
 }  // namespace tfext

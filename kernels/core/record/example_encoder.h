@@ -22,10 +22,18 @@ struct FeatureValue {
   std::vector<std::string_view> strings;
 };
 
-// The size of the tf.train.Example that AppendExample() writes.
-size_t ExampleSize(const std::vector<FeatureValue>& features);
+// Encodes a tf.train.Example in two passes, since a message states its length before its content.
+class ExampleEncoder {
+ public:
+  // Returns the size of the Example.
+  size_t Measure(const std::vector<FeatureValue>& features);
+  // Writes the features that were measured last.
+  void Write(const std::vector<FeatureValue>& features, char* out) const;
 
-void AppendExample(const std::vector<FeatureValue>& features, std::string* out);
+ private:
+  // Of each nested message, in the order in which they begin.
+  std::vector<size_t> sizes_;
+};
 
 }  // namespace tfext
 

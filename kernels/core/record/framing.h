@@ -18,10 +18,8 @@ constexpr size_t kRecordOverhead = kRecordHeaderSize + kRecordFooterSize;
 // No protocol buffer can be larger.
 constexpr uint64_t kMaxRecordBytes = INT32_MAX;
 
-inline uint32_t MaskedCrc(std::string_view bytes) {
-  const uint32_t crc = Crc32c(bytes);
-  return (crc >> 15U | crc << 17U) + 0xa282ead8U;
-}
+inline uint32_t Masked(uint32_t crc) { return (crc >> 15U | crc << 17U) + 0xa282ead8U; }
+inline uint32_t MaskedCrc(std::string_view bytes) { return Masked(Crc32c(bytes)); }
 
 // The payload's length, if the header's checksum holds.
 inline std::optional<uint64_t> CheckedLength(const char* header) {

@@ -78,7 +78,12 @@ Status ColumnWriter::AllocateValues(const std::vector<int64_t>& shape, size_t in
   if (bytes > OutputLimit(input_bytes)) return TooLarge(shape);
   bytes_ = dtype.size;
   for (const int64_t size : shape) bytes_ *= size;
-  return outputs->Allocate(dtype, shape, &values_);
+  const Reservation& reservation = column_.reservation();
+  if (reservation.data == nullptr || reservation.rows < column_.cells().size()) {
+    return outputs->Allocate(dtype, shape, &values_);
+  }
+  values_ = reservation.data;
+  return outputs->Adopt(reservation, shape);
 }
 
 Status ColumnWriter::AllocateRagged(size_t input_bytes, Outputs* outputs) {
@@ -171,7 +176,14 @@ void ColumnWriter::Write(size_t first_row, size_t end_row) const {
       }
       std::memset(out, 0, strides_[0] - cell.pieces * strides_[1]);
     } else {
-      WritePadded(column_.piece(cell.first_piece), 0, values_ + row * strides_[0]);
+      const Column::Piece& piece = column_.piece(cell.first_piece);
+      const std::string_view bytes = piece.values.bytes;
+      char* const out = values_ + row * strides_[0];
+      if (piece.values.form != Values::Form::kPlain || bytes.size() != strides_[0]) {
+        WritePadded(piece, 0, out);
+      } else if (bytes.data() != out) {  // Else they were read into their place.
+        std::memcpy(out, bytes.data(), bytes.size());
+      }
     }
   }
 }

@@ -16,6 +16,8 @@ class Outputs {
  public:
   virtual ~Outputs() = default;
   virtual Status Allocate(const DType& dtype, const std::vector<int64_t>& shape, char** data) = 0;
+  // Makes the front of a reservation the next output.
+  virtual Status Adopt(const Reservation& reservation, const std::vector<int64_t>& shape) = 0;
 };
 
 class ColumnWriter {

@@ -56,7 +56,7 @@ Status PartWriter::Open(const std::string& path, bool gzip) {
 }
 
 Status PartWriter::Add(const std::vector<FeatureValue>& features, uint64_t max_bytes, bool* added) {
-  const uint64_t size = ExampleSize(features);
+  const uint64_t size = encoder_.Measure(features);
   if (size > kMaxRecordBytes) {
     return InvalidArgument("it needs ", size, " bytes, and a record holds less than 2 GiB");
   }
@@ -67,10 +67,13 @@ Status PartWriter::Add(const std::vector<FeatureValue>& features, uint64_t max_b
   // Reserved first, so that running out of memory cannot leave half a record.
   buffer_.reserve(start + size + kRecordOverhead);
   index_.offsets.push_back(end);
-  Append(size, &buffer_);
-  Append(MaskedCrc(std::string_view(buffer_).substr(start)), &buffer_);
-  AppendExample(features, &buffer_);
-  Append(MaskedCrc(std::string_view(buffer_).substr(start + kRecordHeaderSize)), &buffer_);
+  buffer_.resize(start + size + kRecordOverhead);
+  char* const header = &buffer_[start];
+  char* const payload = header + kRecordHeaderSize;
+  Store(size, header);
+  Store(MaskedCrc({header, sizeof size}), header + sizeof size);
+  encoder_.Write(features, payload);
+  Store(MaskedCrc({payload, size}), payload + size);
   return {};
 }
 

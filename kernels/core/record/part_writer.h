@@ -44,6 +44,7 @@ class PartWriter {
   std::string path_;
   OutputFile file_;
   std::unique_ptr<Deflater> deflater_;
+  ExampleEncoder encoder_;
   std::string buffer_;
   RecordIndex index_;
 };

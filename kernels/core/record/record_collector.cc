@@ -13,6 +13,12 @@ RecordCollector::RecordCollector(const RecordFiles* files, const Schema* schema,
       progress_(std::move(progress)),
       batch_(schema, origin == SchemaOrigin::kGuessed) {}
 
+void RecordCollector::Attach(Workers workers, Reserve reserve) {
+  workers_ = std::move(workers);
+  // Each read of a URL is a request, so a record is better fetched whole.
+  if (std::none_of(files_.paths.begin(), files_.paths.end(), IsUrl)) reserve_ = std::move(reserve);
+}
+
 bool RecordCollector::AddCopy(std::string_view record, const std::function<std::string()>& place,
                               Fault* fault) {
   char* const copy = arena_.Allocate(record.size());
@@ -32,6 +38,26 @@ bool RecordCollector::AddFrom(RecordTable* table, const RecordTable::Location& l
   fault->path = files_.paths[location.file];
   arena_.Release(size);
   return false;
+}
+
+size_t RecordCollector::RoundSize(size_t limit) const {
+  return std::min(round_size_, limit - batch_.rows());
+}
+
+size_t RecordCollector::AddMany(const std::vector<Extent>& extents, const OpenFile& open,
+                                size_t limit) {
+  if (extents.empty() || (progress_ && !progress_(extents[0].offset).ok())) return 0;
+  std::vector<Landing> landings;
+  if (reserve_) landings = batch_.PrepareLandings(limit, reserve_);
+  size_t bytes = 0;
+  for (const Extent& extent : extents) bytes += extent.size;
+  const size_t added =
+      ReadRound(extents, open, landings, workers_, arena_.Allocate(bytes), &batch_);
+  for (size_t i = 0; i < added; ++i) bytes -= extents[i].size;
+  arena_.Release(bytes);
+  constexpr size_t kLargestRound = 1024;
+  round_size_ = added < extents.size() ? 1 : std::min(2 * round_size_, kLargestRound);
+  return added;
 }
 
 void RecordCollector::Clear() {

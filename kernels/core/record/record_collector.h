@@ -5,11 +5,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kernels/core/base/arena.h"
 #include "kernels/core/base/row_source.h"
 #include "kernels/core/record/inference.h"
 #include "kernels/core/record/record_batch.h"
+#include "kernels/core/record/record_round.h"
 #include "kernels/core/record/record_table.h"
 
 namespace tfext {
@@ -30,11 +32,22 @@ class RecordCollector {
   RecordCollector(const RecordFiles* files, const Schema* schema, SchemaOrigin origin,
                   Progress progress);
 
+  // Lets AddMany() use these threads, and read large arrays into memory from `reserve`.
+  void Attach(Workers workers, Reserve reserve);
+
   // Copies and adds a record that `place()` names. On failure, fills `*fault` except for its path.
   bool AddCopy(std::string_view record, const std::function<std::string()>& place, Fault* fault);
 
   // Reads and adds the record at `location`.
   bool AddFrom(RecordTable* table, const RecordTable::Location& location, Fault* fault);
+
+  // How many extents the next AddMany() should get, for a batch of `limit` rows. After a failure
+  // they are few, because what was read behind it is wasted.
+  size_t RoundSize(size_t limit) const;
+
+  // Reads records side by side, adds them in order, and returns how many it added. It stops in
+  // silence at one that is bad, which AddCopy() or AddFrom() will then explain.
+  size_t AddMany(const std::vector<Extent>& extents, const OpenFile& open, size_t limit);
 
   const RecordBatch& batch() const { return batch_; }
   void Clear();
@@ -51,6 +64,10 @@ class RecordCollector {
   Arena arena_;
   RecordBatch batch_;
   std::optional<SchemaInferrer> inferrer_;
+
+  Workers workers_;
+  Reserve reserve_;
+  size_t round_size_ = 1;
 };
 
 }  // namespace tfext

@@ -40,6 +40,31 @@ Step RecordReader::Next(std::string_view* payload, Status* fault) {
   return Step::kFault;
 }
 
+std::optional<size_t> RecordReader::PeekSize(uint64_t offset) const {
+  if (ended_ || input_.compression() != Compression::kNone || input_.is_stream() ||
+      IsUrl(input_.path())) {
+    return std::nullopt;
+  }
+  char header[kRecordHeaderSize];
+  size_t got = 0;
+  const File& file = input_.file();
+  if (!file.ReadAt(offset, sizeof header, header, &got).ok() || got < sizeof header) {
+    return std::nullopt;
+  }
+  const std::optional<uint64_t> length = CheckedLength(header);
+  if (!length || *length > kMaxRecordBytes || offset + *length + kRecordOverhead > file.size()) {
+    return std::nullopt;
+  }
+  return *length + kRecordOverhead;
+}
+
+void RecordReader::PassRecords(int64_t records, uint64_t offset, size_t size) {
+  count_ += records;
+  last_offset_ = offset;
+  // This fails only if reading had failed before, which the next call reports.
+  input_.Skip(offset + size - input_.offset());
+}
+
 Status RecordReader::CutShort(const std::string& sizes) {
   ended_ = true;
   input_.Consume(input_.available());

@@ -2,6 +2,7 @@
 #define KERNELS_CORE_RECORD_RECORD_READER_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,12 @@ class RecordReader {
   // `*payload` is valid until the next call. If `payload` is null, the record is passed over
   // without checking its payload, and the same places count as records.
   Step Next(std::string_view* payload, Status* fault);
+
+  // The size, with framing, of a record at `offset` whose header is sound and which lies wholly in
+  // a local, uncompressed file. The reader does not move.
+  std::optional<size_t> PeekSize(uint64_t offset) const;
+  // Moves past `records` that were found that way, the last of which is at `offset`.
+  void PassRecords(int64_t records, uint64_t offset, size_t size);
 
   // Records so far, where a damaged stretch counts as one.
   int64_t count() const { return count_; }

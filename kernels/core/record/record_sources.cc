@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "kernels/core/base/file_source.h"
 #include "kernels/core/record/permutation.h"
@@ -9,6 +10,32 @@
 
 namespace tfext {
 namespace {
+
+// A round of reads cannot be cancelled, so it ends here.
+constexpr size_t kRoundBytes = size_t{64} << 20U;
+
+// Records for RecordCollector::AddMany(), and their places in the epoch.
+struct Plan {
+  void Start(size_t most) {
+    extents.clear();
+    places.clear();
+    wanted = most;
+    bytes = 0;
+  }
+
+  void Add(const Extent& extent, int64_t place) {
+    extents.push_back(extent);
+    places.push_back(place);
+    bytes += extent.size;
+  }
+
+  bool IsFull() const { return extents.size() >= wanted || bytes >= kRoundBytes; }
+
+  std::vector<Extent> extents;
+  std::vector<int64_t> places;
+  size_t wanted = 0;
+  size_t bytes = 0;
+};
 
 struct SourceParts {
   const RecordFiles& files;
@@ -41,10 +68,36 @@ class StoredOrder : public FileSource<RecordReader> {
 
  private:
   static constexpr int64_t kAll = INT64_MAX;
+  // From this size on, records are not worth passing through the reader's window.
+  static constexpr size_t kLargeRecord = size_t{32} << 10U;
+
+  // False if the next record must be read in the ordinary way.
+  bool AddLargeRecords(RecordReader& reader, int64_t limit) {
+    plan_.Start(parts_.collector.RoundSize(limit));
+    uint64_t offset = reader.input().offset();
+    for (int64_t place = ordinal(); place < used_ && !plan_.IsFull(); ++place) {
+      const std::optional<size_t> size = reader.PeekSize(offset);
+      if (!size) break;
+      if (parts_.order.shard.Owns(place)) plan_.Add({0, offset, *size}, place);
+      offset += *size;
+    }
+    const auto open = [&reader](size_t) {
+      return std::shared_ptr<const File>(std::shared_ptr<void>(), &reader.input().file());
+    };
+    const size_t added = parts_.collector.AddMany(plan_.extents, open, limit);
+    if (added == 0) return large_ = false;
+    const Extent& last = plan_.extents[added - 1];
+    const int64_t end = plan_.places[added - 1] + 1;
+    reader.PassRecords(end - ordinal(), last.offset, last.size);
+    while (ordinal() < end) CountElement();
+    large_ = plan_.bytes >= kLargeRecord * plan_.extents.size();
+    return true;
+  }
 
   Step FillFrom(RecordReader& reader, int64_t limit, Fault* fault) override {
     const std::function<std::string()> place = [&reader] { return reader.LastPlace(); };
     while (rows() < limit) {
+      if (large_ && AddLargeRecords(reader, limit)) continue;
       const bool ours = OwnsNext() && ordinal() < used_;
       std::string_view record;
       Status status;
@@ -64,6 +117,7 @@ class StoredOrder : public FileSource<RecordReader> {
         fault->path = path();
         return Step::kFault;
       }
+      large_ = record.size() >= kLargeRecord;
     }
     return Step::kItem;
   }
@@ -74,6 +128,9 @@ class StoredOrder : public FileSource<RecordReader> {
 
   SourceParts parts_;
   int64_t used_ = kAll;
+  // Whether the last records were large.
+  bool large_ = false;
+  Plan plan_;
 };
 
 // A split is a stretch of the epoch's permutation.
@@ -94,14 +151,11 @@ class ShuffledOrder : public RowSource {
   }
 
   Step Fill(int64_t limit, Fault* fault) override {
-    for (; rows() < limit; ++next_) {
+    while (rows() < limit) {
+      while (next_ < end_ && !parts_.order.shard.Owns(next_)) ++next_;
       if (next_ >= end_) return Step::kEnd;
-      if (!parts_.order.shard.Owns(next_)) continue;
-      const auto position = static_cast<int64_t>(permutation_(next_));
-      if (!parts_.collector.AddFrom(&parts_.table, parts_.table.Locate(position), fault)) {
-        ++next_;
-        return Step::kFault;
-      }
+      if (AddRound(limit)) continue;
+      if (!parts_.collector.AddFrom(&parts_.table, LocationAt(next_++), fault)) return Step::kFault;
     }
     return Step::kItem;
   }
@@ -124,12 +178,35 @@ class ShuffledOrder : public RowSource {
   // Checkpoints depend on this.
   static constexpr int64_t kSplitSize = 1024;
 
+  RecordTable::Location LocationAt(int64_t place) const {
+    return parts_.table.Locate(static_cast<int64_t>(permutation_(place)));
+  }
+
+  // False if the next record must be read in the ordinary way.
+  bool AddRound(int64_t limit) {
+    plan_.Start(parts_.collector.RoundSize(limit));
+    for (int64_t place = next_; place < end_ && !plan_.IsFull(); ++place) {
+      if (!parts_.order.shard.Owns(place)) continue;
+      const std::optional<Extent> extent = parts_.table.ExtentOf(LocationAt(place));
+      if (!extent) break;
+      plan_.Add(*extent, place);
+    }
+    const auto open = [this](size_t number) {
+      std::shared_ptr<File> file;
+      return parts_.table.OpenFile(number, &file).ok() ? file : nullptr;
+    };
+    const size_t added = parts_.collector.AddMany(plan_.extents, open, limit);
+    if (added > 0) next_ = plan_.places[added - 1] + 1;
+    return added > 0;
+  }
+
   SourceParts parts_;
   int64_t seed_;
   Permutation permutation_{0, 0, 0};
   int64_t first_ = 0;
   int64_t next_ = 0;
   int64_t end_ = 0;
+  Plan plan_;
 };
 
 }  // namespace

@@ -116,6 +116,13 @@ size_t RecordTable::StoredSize(const Location& location) const {
                                                                                  : size;
 }
 
+std::optional<Extent> RecordTable::ExtentOf(const Location& location) const {
+  const RecordIndex& index = indexes_[location.file];
+  const size_t size = StoredSize(location);
+  if (size < kRecordOverhead || location.record == index.first_damaged) return std::nullopt;
+  return Extent{location.file, index.offsets[location.record], size};
+}
+
 Status RecordTable::OpenFile(size_t file, std::shared_ptr<File>* opened) {
   const std::lock_guard lock(mutex_);
   if (open_files_[file] == nullptr) {

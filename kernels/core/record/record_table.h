@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "kernels/core/base/file.h"
 #include "kernels/core/base/input_stream.h"
 #include "kernels/core/record/index.h"
+#include "kernels/core/record/record_loader.h"
 
 namespace tfext {
 
@@ -59,9 +61,11 @@ class RecordTable {
   // Reads and checks a record. `*payload` points into `buffer`.
   Status Read(const Location& location, char* buffer, std::string_view* payload);
 
- private:
+  // For LoadRecord(). Nothing if the record is known to be lost or damaged.
+  std::optional<Extent> ExtentOf(const Location& location) const;
   Status OpenFile(size_t file, std::shared_ptr<File>* opened);
 
+ private:
   const RecordFiles& files_;
   std::mutex mutex_;
   bool loaded_ = false;

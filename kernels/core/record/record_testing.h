@@ -2,6 +2,8 @@
 #define KERNELS_CORE_RECORD_RECORD_TESTING_H_
 
 #include <deque>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -40,8 +42,9 @@ inline std::vector<std::string> ReadRecords(const std::string& content) {
 }
 
 inline std::string ExampleOf(const std::vector<FeatureValue>& features) {
-  std::string record;
-  AppendExample(features, &record);
+  ExampleEncoder encoder;
+  std::string record(encoder.Measure(features), '\0');
+  encoder.Write(features, record.data());
   return record;
 }
 
@@ -56,10 +59,31 @@ class StringOutputs : public Outputs {
     return {};
   }
 
-  std::string operator[](size_t i) const { return {buffers_[i].begin(), buffers_[i].end()}; }
+  Status Adopt(const Reservation& reservation, const std::vector<int64_t>& shape) override {
+    const auto& bytes = *static_cast<const std::vector<char>*>(reservation.owner.get());
+    const size_t size = bytes.size() / reservation.rows * shape[0];
+    // The values that are not there yet will be written to the reservation.
+    adopted_[buffers_.size()] = {bytes.data(), size};
+    buffers_.emplace_back();
+    return {};
+  }
+
+  static Reservation Reserve(const DType& dtype, size_t rows, int64_t row_elements) {
+    auto bytes = std::make_shared<std::vector<char>>(rows * row_elements * dtype.size, '?');
+    return {bytes->data(), rows, bytes};
+  }
+
+  size_t size() const { return buffers_.size(); }
+  bool is_adopted(size_t i) const { return adopted_.count(i) > 0; }
+
+  std::string operator[](size_t i) const {
+    if (is_adopted(i)) return std::string(adopted_.at(i));
+    return {buffers_[i].begin(), buffers_[i].end()};
+  }
 
  private:
   std::deque<std::vector<char>> buffers_;
+  std::map<size_t, std::string_view> adopted_;
 };
 
 }  // namespace tfext

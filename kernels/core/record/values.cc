@@ -48,8 +48,9 @@ bool CountRun(std::string_view run, WireType type, int64_t* count) {
   if (type == WireType::kBytes) {
     ++*count;
   } else if (type == WireType::kVarint) {
-    for (uint64_t value = 0; TakeVarint(&run, &value);) ++*count;
-    return run.empty();
+    const int64_t varints = CountVarints(run);
+    if (varints < 0) return false;
+    *count += varints;
   } else {
     const size_t size = type == WireType::kFixed32 ? 4 : 8;
     *count += static_cast<int64_t>(run.size() / size);
@@ -176,6 +177,10 @@ void DecodeTensorField(const Values& values, const DType& dtype, char* out) {
   for (; filled < total; filled += size) std::memcpy(out + filled, out + filled - size, size);
 }
 
+void DecodeVarints(std::string_view run, char* out) {
+  for (uint64_t value = 0; TakeVarint(&run, &value); out += sizeof value) Store(value, out);
+}
+
 void DecodeList(const Values& values, const DType& dtype, char* out) {
   if (values.list == ListKind::kBytes) {
     ForEachListRun(values.bytes, values.list, [&](std::string_view text) {
@@ -206,14 +211,16 @@ Status ScanList(const Feature& feature, Values* values, std::string_view* last_b
 
 Status CheckListCast(const DType& dtype, Values* values) {
   if (values->list == ListKind::kBytes) return {};
-  if (values->list == ListKind::kInt64 && dtype.name == "int64") return {};
-  if (values->list == ListKind::kFloat && dtype.name == "float32") {
-    // The usual single packed run can be copied as it is.
-    const Values list = *values;
-    ForEachListRun(list.bytes, list.list, [&](std::string_view run) {
-      if (static_cast<int64_t>(run.size()) == 4 * list.count) *values = {run, list.count};
-      return false;
+  const bool integers = values->list == ListKind::kInt64;
+  if (dtype.name == (integers ? "int64" : "float32")) {
+    // The usual single run needs no further walk through the lists.
+    size_t runs = 0;
+    std::string_view only;
+    ForEachListRun(values->bytes, values->list, [&](std::string_view run) {
+      only = run;
+      return ++runs == 1;
     });
+    if (runs == 1) *values = {only, values->count, 0, integers ? Form::kVarints : Form::kPlain};
     return {};
   }
   Status status;
@@ -304,6 +311,8 @@ void Decode(const Values& values, const DType& dtype, char* out) {
       return DecodeTensorField(values, dtype, out);
     case Form::kList:
       return DecodeList(values, dtype, out);
+    case Form::kVarints:
+      return DecodeVarints(values.bytes, out);
   }
 }
 

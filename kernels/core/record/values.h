@@ -25,6 +25,8 @@ struct Values {
     kTensorField,
     // The lists of a Feature.
     kList,
+    // One run of varints, for int64.
+    kVarints,
   };
 
   std::string_view bytes;
@@ -50,6 +52,13 @@ Status ScanTensor(std::string_view proto, const DType** dtype, std::vector<int64
 bool StartsLikeTensor(std::string_view bytes);
 
 Status ScanRaw(std::string_view bytes, const DType& dtype, Values* values);
+
+// The number of varints that make up `run`, or -1 if it is malformed.
+inline int64_t CountVarints(std::string_view run) {
+  int64_t count = 0;
+  for (uint64_t value = 0; TakeVarint(&run, &value);) ++count;
+  return run.empty() ? count : -1;
+}
 
 // Writes values.count elements.
 void Decode(const Values& values, const DType& dtype, char* out);

@@ -20,6 +20,11 @@ enum class WireType : uint8_t {
 
 // Takes a varint from the front of `bytes`. False if it is cut or longer than ten bytes.
 inline bool TakeVarint(std::string_view* bytes, uint64_t* value) {
+  if (!bytes->empty() && static_cast<uint8_t>(bytes->front()) < 0x80) {
+    *value = static_cast<uint8_t>(bytes->front());
+    bytes->remove_prefix(1);
+    return true;
+  }
   uint64_t result = 0;
   for (size_t i = 0; i < bytes->size() && i < 10; ++i) {
     const auto byte = static_cast<uint8_t>((*bytes)[i]);
@@ -53,6 +58,30 @@ class WireReader {
 
   // False at the end, and when the message is malformed: see ok().
   bool Next(WireField* field) {
+    return !rest_.empty() && (TakeShortBytes(field) || TakeAny(field));
+  }
+
+  bool ok() const { return ok_; }
+  std::string_view rest() const { return rest_; }
+
+ private:
+  // The commonest field: length-delimited, with a tag and a length of one byte each.
+  bool TakeShortBytes(WireField* field) {
+    if (rest_.size() < 2) return false;
+    const auto tag = static_cast<uint8_t>(rest_[0]);
+    const size_t size = static_cast<uint8_t>(rest_[1]);
+    if ((tag & 0x87U) != static_cast<uint8_t>(WireType::kBytes) || tag < 8 || size >= 0x80 ||
+        size > rest_.size() - 2) {
+      return false;
+    }
+    field->number = tag >> 3U;
+    field->type = WireType::kBytes;
+    field->bytes = {rest_.data() + 2, size};
+    rest_.remove_prefix(2 + size);
+    return true;
+  }
+
+  bool TakeAny(WireField* field) {
     uint64_t open_groups = 0;
     while (!rest_.empty()) {
       if (!TakeField(field)) return Fail();
@@ -67,10 +96,6 @@ class WireReader {
     return open_groups == 0 ? false : Fail();
   }
 
-  bool ok() const { return ok_; }
-  std::string_view rest() const { return rest_; }
-
- private:
   bool TakeField(WireField* field) {
     uint64_t tag = 0;
     if (!TakeVarint(&rest_, &tag) || tag < 8 || tag > UINT32_MAX) return false;
@@ -108,9 +133,16 @@ class WireReader {
 
 inline size_t VarintSize(uint64_t value) { return (70 - __builtin_clzll(value | 1U)) / 7; }
 
+// Returns the end of what it wrote.
+inline char* StoreVarint(uint64_t value, char* out) {
+  for (; value >= 0x80; value >>= 7U) *out++ = static_cast<char>(value | 0x80U);
+  *out++ = static_cast<char>(value);
+  return out;
+}
+
 inline void AppendVarint(uint64_t value, std::string* bytes) {
-  for (; value >= 0x80; value >>= 7U) bytes->push_back(static_cast<char>(value | 0x80U));
-  bytes->push_back(static_cast<char>(value));
+  char varint[10];
+  bytes->append(varint, StoreVarint(value, varint));
 }
 
 }  // namespace tfext

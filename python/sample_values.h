@@ -1,0 +1,121 @@
+// Points a FeatureValue at the memory of a Python object.
+
+#ifndef PYTHON_SAMPLE_VALUES_H_
+#define PYTHON_SAMPLE_VALUES_H_
+
+#include <pybind11/numpy.h>
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "kernels/core/record/example_encoder.h"
+#include "python/binding.h"
+
+namespace tfext {
+
+// For an array that tensorflow_ext._samples has checked and converted.
+inline void PointAt(const py::array& array, FeatureValue* feature) {
+  const bool strings = feature->dtype->kind == TypeKind::kString;
+  const bool fits =
+      strings ? array.dtype().kind() == 'O' : array.itemsize() == feature->dtype->size;
+  if (!fits || (array.flags() & py::array::c_style) == 0) {
+    throw py::type_error("an array is not contiguous, or not of its column's type");
+  }
+  feature->shape.assign(array.shape(), array.shape() + array.ndim());
+  if (!strings) {
+    feature->numbers = {static_cast<const char*>(array.data()),
+                        static_cast<size_t>(array.nbytes())};
+    return;
+  }
+  feature->strings.clear();
+  const auto* const objects = static_cast<PyObject* const*>(array.data());
+  for (ssize_t i = 0; i < array.size(); ++i) {
+    if (!PyBytes_Check(objects[i])) throw py::type_error("a string is not bytes");
+    feature->strings.emplace_back(PyBytes_AS_STRING(objects[i]), PyBytes_GET_SIZE(objects[i]));
+  }
+}
+
+// Recognises the values of a column that can be stored just as they are. Types must match exactly:
+// subclasses, conversions and every error are left to tensorflow_ext._samples.
+class UsualValue {
+ public:
+  using Shape = std::vector<std::optional<int64_t>>;
+
+  UsualValue(const py::dtype& dtype, Shape shape)
+      : dtype_(dtype),
+        shape_(std::move(shape)),
+        array_type_(py::module_::import("numpy").attr("ndarray")),
+        scalar_type_(dtype.attr("type")) {}
+
+  // `value` must stay alive while `feature` is used.
+  bool Take(py::handle value, FeatureValue* feature) {
+    const py::handle type = py::type::handle_of(value);
+    const bool strings = feature->dtype->kind == TypeKind::kString;
+    if (type.is(array_type_)) {
+      return !strings && TakeArray(py::reinterpret_borrow<py::array>(value), feature);
+    }
+    if (!shape_.empty()) return false;
+    feature->shape.clear();
+    if (strings) return TakeString(value.ptr(), feature);
+    if (!type.is(scalar_type_)) return TakeNumber(value.ptr(), feature);
+    scalar_ = py::array::ensure(value);
+    return scalar_ && TakeArray(py::reinterpret_borrow<py::array>(scalar_), feature);
+  }
+
+ private:
+  bool TakeArray(const py::array& array, FeatureValue* feature) const {
+    // An array that came through pickle has an equal dtype, but not the same object.
+    const py::dtype dtype = array.dtype();
+    if (!(dtype.is(dtype_) || dtype.equal(dtype_)) || (array.flags() & py::array::c_style) == 0 ||
+        static_cast<size_t>(array.ndim()) != shape_.size()) {
+      return false;
+    }
+    for (size_t i = 0; i < shape_.size(); ++i) {
+      if (shape_[i] && shape_[i] != array.shape()[i]) return false;
+    }
+    PointAt(array, feature);
+    return true;
+  }
+
+  bool TakeNumber(PyObject* value, FeatureValue* feature) {
+    if (PyLong_CheckExact(value) && feature->dtype->name == "int64") {
+      int overflow = 0;
+      Store<int64_t>(PyLong_AsLongLongAndOverflow(value, &overflow), number_);
+      if (overflow != 0) return false;
+    } else if (PyFloat_CheckExact(value) && feature->dtype->name == "float64") {
+      Store(PyFloat_AS_DOUBLE(value), number_);
+    } else {
+      return false;
+    }
+    feature->numbers = {number_, sizeof number_};
+    return true;
+  }
+
+  static bool TakeString(PyObject* value, FeatureValue* feature) {
+    const char* bytes = nullptr;
+    Py_ssize_t size = 0;
+    if (PyBytes_CheckExact(value)) {
+      bytes = PyBytes_AS_STRING(value);
+      size = PyBytes_GET_SIZE(value);
+    } else if (PyUnicode_CheckExact(value)) {
+      bytes = PyUnicode_AsUTF8AndSize(value, &size);
+      if (bytes == nullptr) PyErr_Clear();
+    }
+    if (bytes == nullptr) return false;
+    feature->strings.assign(1, {bytes, static_cast<size_t>(size)});
+    return true;
+  }
+
+  py::dtype dtype_;
+  Shape shape_;
+  py::object array_type_;
+  py::object scalar_type_;
+  // The last scalar's bytes.
+  py::object scalar_;
+  char number_[8] = {};
+};
+
+}  // namespace tfext
+
+#endif  // PYTHON_SAMPLE_VALUES_H_
