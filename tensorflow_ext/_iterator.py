@@ -33,6 +33,12 @@ def _ragged_builder(spec: tf.RaggedTensorSpec) -> _Builder:
     return build
 
 
+def _sparse_builder(spec: tf.SparseTensorSpec) -> _Builder:
+    return lambda tensors: tf.SparseTensor(
+        *tf.raw_ops.DeserializeSparse(serialized_sparse=next(tensors), dtype=spec.dtype)
+    )
+
+
 def _builder(spec: Any, types: list[tf.DType]) -> _Builder | None:
     """Appends the types of a structure's tensors. None if it is best left to TensorFlow."""
     if type(spec) is tf.TensorSpec:
@@ -41,6 +47,9 @@ def _builder(spec: Any, types: list[tf.DType]) -> _Builder | None:
     if type(spec) is tf.RaggedTensorSpec and spec.ragged_rank == 1 and spec.shape[1] is None:
         types.append(tf.variant)
         return _ragged_builder(spec)
+    if type(spec) is tf.SparseTensorSpec:
+        types.append(tf.variant)
+        return _sparse_builder(spec)
     if type(spec) not in (dict, tuple):
         return None
     # A dict's tensors come in the order of its sorted keys.

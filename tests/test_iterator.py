@@ -35,6 +35,12 @@ def described(element):
     return repr(specs), [(each.dtype, np.asarray(each).tolist()) for each in tensors]
 
 
+def assert_next_is_like_get_next(dataset):
+    found, stock = [described(element) for element in dataset], iter(dataset)
+    assert found == [described(stock.get_next()) for _ in found]
+    assert not stock.get_next_as_optional().has_value()
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -45,10 +51,12 @@ def described(element):
     ],
 )
 def test_next_gives_what_tensorflows_own_get_next_gives(path, arguments):
-    dataset = tfe.RecordDataset(path, **arguments)
-    stock = iter(dataset)
-    found = [described(element) for element in dataset]
-    assert found == [described(stock.get_next()) for _ in range(len(dataset))]
+    assert_next_is_like_get_next(tfe.RecordDataset(path, **arguments))
+
+
+def test_next_builds_sparse_tensors_as_tensorflow_does(tmp_path):
+    (tmp_path / "rows").write_text("1 0:1 7:2\n0\n1 3:4\n0\n0\n")
+    assert_next_is_like_get_next(tfe.LibsvmDataset(tmp_path / "rows", 9, 2))
 
 
 def test_eager_and_traced_steps_share_one_place(path):
