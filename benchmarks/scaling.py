@@ -1,35 +1,156 @@
-"""Ten times the records against the same work on one time. A ratio of 1 is linear growth."""
+"""Each source on ten times the input, with itself on one time as the peer.
+
+A ratio of 1 is linear growth, and 0.909 means eleven times as long. Peak memory may grow by 16 MB
+at most. The capture holds one-way G.711 calls of two seconds, 50 at a time.
+"""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+import struct
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
 
 import tensorflow_ext as tfe
-from benchmarks.records import small_samples
-from benchmarks.timing import Comparison, Contestant, drain
+from benchmarks.records import large_samples, small_samples
+from benchmarks.timing import Comparison, Contestant, drain, wanted
+
+TITLE = "Ten times the input"
+
+_CALLS, _PACKETS_A_CALL = 50, 100
+_LINES = 1000
+
+# An input is made of equal blocks. This writes that many of them.
+Write = Callable[[Path, int], None]
+
+
+def _write_calls(path: Path, blocks: int) -> None:
+    ip = struct.pack(">BBHHHBBH4s4s", 0x45, 0, 200, 0, 0, 64, 17, 0, b"\x0a\0\0\1", b"\x0a\0\0\2")
+    headers = bytes(12) + b"\x08\0" + ip + struct.pack(">HHHH", 0, 20_000, 180, 0) + b"\x80\0"
+    packet = struct.pack("<IIII", 0, 0, 214, 214) + headers + bytes(10) + bytes(range(160))
+    varying = {
+        "names": ["seconds", "microseconds", "port", "sequence", "timestamp", "ssrc"],
+        "formats": ["<u4", "<u4", ">u2", ">u2", ">u4", ">u4"],
+        "offsets": [0, 4, 50, 60, 62, 66],
+        "itemsize": len(packet),
+    }
+    stored = bytearray(packet * (_CALLS * _PACKETS_A_CALL))
+    packets = np.frombuffer(stored, np.dtype(varying))  # type: ignore[call-overload]
+    step, call = np.divmod(np.arange(len(packets)), _CALLS)
+    seconds, packets["microseconds"] = np.divmod(20_000 * step + call, 10**6)
+    packets["sequence"], packets["timestamp"] = step, 160 * step
+    with path.open("wb") as file:
+        file.write(struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 65535, 1))
+        for block in range(blocks):
+            packets["seconds"] = 1_700_000_000 + 2 * block + seconds
+            packets["ssrc"] = number = _CALLS * block + call
+            packets["port"] = 10_000 + 2 * number % 50_000
+            file.write(stored)
+
+
+def _lines(pattern: str, pairs: int) -> Write:
+    """Each line is a label, and then `pattern` filled with rising ids and with values."""
+
+    def write(path: Path, blocks: int) -> None:
+        random = np.random.default_rng(0)
+        ids = random.integers(1, 1000, (_LINES, pairs)).cumsum(1)
+        values = random.random(ids.shape)
+        rows = ("".join(map(pattern.format, *row)) for row in zip(ids, values, strict=True))
+        block = "".join(f"{i % 2}{row}\n" for i, row in enumerate(rows)).encode()
+        with path.open("wb") as file:
+            file.writelines(itertools.repeat(block, blocks))
+
+    return write
+
+
+def _records(samples: Callable[[int], Iterator[Any]], count: int) -> Write:
+    block = list(samples(count))
+
+    def write(path: Path, blocks: int) -> None:
+        stream = itertools.chain.from_iterable(itertools.repeat(block, blocks))
+        tfe.write_records(path, stream, overwrite=True, progress=False)
+
+    return write
+
+
+def _table(path: Path) -> Any:
+    columns = {
+        "label": tfe.columns.Number(0),
+        "ids": tfe.columns.Hashed(list(range(1, 41, 2)), 10**6),
+        "values": tfe.columns.Number(list(range(2, 41, 2))),
+    }
+    return tfe.TableDataset(path, columns, 4096)
+
+
+def _size(path: Path) -> float:
+    files = path.glob("*.tfrecord") if path.is_dir() else [path]
+    return sum(file.stat().st_size for file in files) / 1e6
+
+
+def _row(name: str, ten_times: Contestant, once: Contestant) -> Comparison:
+    return Comparison(name, "MB/s", ten_times, "a tenth of it", once, 10 / 11, extra_memory=16)
+
+
+def _reading(path: Path, source: Callable[[Path], Any], rows: int) -> Contestant:
+    dataset = source(path)
+    found = sum(tf.nest.flatten(batch)[0].shape[0] for batch in dataset)
+    assert found == rows, f"{path.name}: {found} rows, not {rows}"
+    return Contestant(partial(drain, dataset), _size(path))
 
 
 def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     """Yields the workloads."""
-    samples = list(small_samples(1000))
-    few = int(40_000 * scale)
 
-    def writing(count: int) -> Contestant:
-        def run() -> None:
-            stream = itertools.islice(itertools.cycle(samples), count)
-            tfe.write_records(folder / str(count), stream, overwrite=True, progress=False)
+    def rows(
+        write: Write, blocks: int, sources: dict[str, tuple[Callable[[Path], Any], int]]
+    ) -> Iterator[Comparison]:
+        """`sources` gives each row's dataset, and its number of elements in a block."""
+        if not wanted(*sources):
+            return
+        once = max(int(blocks * scale), 1)
+        with tempfile.TemporaryDirectory(dir=folder) as inputs:
+            sizes = {Path(inputs, str(size)): size for size in (10 * once, once)}
+            for path, size in sizes.items():
+                write(path, size)
+            for name, (source, each) in sources.items():
+                if wanted(name):
+                    yield _row(name, *(_reading(p, source, n * each) for p, n in sizes.items()))
 
-        return Contestant(run, count / 1e3)
+    yield from rows(
+        _write_calls,
+        60,
+        {
+            "PcapDataset": (lambda p: tfe.PcapDataset(p, 4096), _CALLS * _PACKETS_A_CALL),
+            "FlowDataset": (lambda p: tfe.FlowDataset(p, 256, idle_timeout=10), _CALLS),
+            "RtpAudioDataset": (lambda p: tfe.RtpAudioDataset(p, 16, idle_timeout=10), _CALLS),
+        },
+    )
+    yield from rows(_lines(",{:x},{:.6f}", 20), 80, {"TableDataset": (_table, _LINES)})
+    libsvm = {"LibsvmDataset": (lambda p: tfe.LibsvmDataset(p, 10**6, 4096), _LINES)}
+    yield from rows(_lines(" {}:{:.6f}", 20), 80, libsvm)
+    write_small = _records(small_samples, 1000)
+    yield from rows(
+        write_small,
+        60,
+        {
+            "RecordDataset": (lambda p: tfe.RecordDataset(p, 256), 1000),
+            "RecordDataset, shuffled": (lambda p: tfe.RecordDataset(p, 256, shuffle=True), 1000),
+        },
+    )
+    large = {"RecordDataset, large records": (lambda p: tfe.RecordDataset(p, 16), 16)}
+    yield from rows(_records(large_samples, 16), 10, large)
 
-    def reading(count: int, shuffle: bool) -> Contestant:
-        dataset = tfe.RecordDataset(folder / str(count), 256, shuffle=shuffle)
-        assert dataset.num_records == count
-        return Contestant(lambda: drain(dataset), count / 1e3)
+    def writing(blocks: int) -> Contestant:
+        path = folder / f"written{blocks}"
+        write_small(path, blocks)
+        return Contestant(partial(write_small, path, blocks), _size(path))
 
-    unit, peer = "k records/s", "ours, on a tenth"
-    yield Comparison("10x records: writing", unit, writing(10 * few), peer, writing(few))
-    for name, shuffle in (("reading", False), ("reading shuffled", True)):
-        ten_times, once = reading(10 * few, shuffle), reading(few, shuffle)
-        yield Comparison(f"10x records: {name}", unit, ten_times, peer, once)
+    if wanted("write_records"):
+        blocks = max(int(20 * scale), 1)
+        yield _row("write_records", writing(10 * blocks), writing(blocks))
