@@ -71,34 +71,44 @@ class ReadImageKernel : public tf::OpKernel {
   }
 
   void Compute(tf::OpKernelContext* context) override {
-    OP_REQUIRES(context, context->input(0).dims() == 0,
-                absl::InvalidArgumentError("path must be a scalar"));
-    const std::string path(context->input(0).scalar<tf::tstring>()());
-    tf::Tensor rgb;
-    ImageSize size;
-    const absl::Status status = Decode(context, path, &rgb, &size);
-    if (!status.ok()) {
-      OP_REQUIRES(context, skip_, status);
-      Warn(Cat("skipped ", std::string(status.message())));
-      size = Wanted({1, 1});
+    const tf::Tensor& paths = context->input(0);
+    OP_REQUIRES(context, paths.dims() == 0 || (paths.dims() == 1 && size_.pixels() > 0),
+                absl::InvalidArgumentError("paths must be a scalar, or with a size a vector"));
+    tf::Tensor* readable = nullptr;
+    tf::Tensor* images = nullptr;
+    OP_REQUIRES_OK(context, context->allocate_output(1, paths.shape(), &readable));
+    if (paths.dims() == 1) OP_REQUIRES_OK(context, Allocate(context, size_, &images));
+    for (int64_t i = 0; i < paths.NumElements(); ++i) {
+      tf::Tensor rgb;
+      ImageSize size;
+      const absl::Status status = Decode(context, paths.flat<tf::tstring>()(i), &rgb, &size);
+      readable->flat<bool>()(i) = status.ok();
+      if (!status.ok()) {
+        OP_REQUIRES(context, skip_, status);
+        Warn(Cat("skipped ", std::string(status.message())));
+        size = Wanted({1, 1});
+      }
+      if (images == nullptr) OP_REQUIRES_OK(context, Allocate(context, size, &images));
+      uint8_t* const target = images->flat<uint8_t>().data() + i * size.pixels() * channels_;
+      if (!status.ok()) {
+        std::fill_n(target, size.pixels() * channels_, 0);
+        continue;
+      }
+      const ImageSize decoded{rgb.dim_size(0), rgb.dim_size(1)};
+      if (channels_ == 1) ToGrey(rgb.flat<uint8_t>().data(), decoded.pixels());
+      Resize(rgb.flat<uint8_t>().data(), decoded, channels_, size, target);
     }
-    context->set_output(1, tf::Tensor(status.ok()));
-    tf::TensorShape shape;
-    tf::Tensor* image = nullptr;
-    OP_REQUIRES_OK(context,
-                   tf::TensorShape::BuildTensorShape({size.height, size.width, channels_}, &shape));
-    OP_REQUIRES_OK(context, context->allocate_output(0, shape, &image));
-    uint8_t* const target = image->flat<uint8_t>().data();
-    if (!status.ok()) {
-      std::fill_n(target, image->NumElements(), 0);
-      return;
-    }
-    const ImageSize decoded{rgb.dim_size(0), rgb.dim_size(1)};
-    if (channels_ == 1) ToGrey(rgb.flat<uint8_t>().data(), decoded.pixels());
-    Resize(rgb.flat<uint8_t>().data(), decoded, channels_, size, target);
   }
 
  private:
+  absl::Status Allocate(tf::OpKernelContext* context, ImageSize size, tf::Tensor** images) const {
+    tf::TensorShape shape = context->input(0).shape();
+    for (const int64_t side : {size.height, size.width, int64_t{channels_}}) {
+      TF_RETURN_IF_ERROR(shape.AddDimWithStatus(side));
+    }
+    return context->allocate_output(0, shape, images);
+  }
+
   ImageSize Wanted(ImageSize stored) const {
     if (size_.pixels() > 0) return size_;
     return shorter_side_ > 0 ? WithShorterSide(stored, shorter_side_) : stored;

@@ -8,18 +8,22 @@ using tensorflow::shape_inference::InferenceContext;
 using tensorflow::shape_inference::ShapeHandle;
 
 absl::Status ImageShapes(InferenceContext* c) {
-  ShapeHandle path;
-  TF_RETURN_IF_ERROR(c->WithRank(c->input(0), 0, &path));
   int64_t height = 0;
   int64_t width = 0;
   int64_t channels = 0;
   TF_RETURN_IF_ERROR(c->GetAttr("height", &height));
   TF_RETURN_IF_ERROR(c->GetAttr("width", &width));
   TF_RETURN_IF_ERROR(c->GetAttr("channels", &channels));
-  c->set_output(0, height > 0 && width > 0
-                       ? c->MakeShape({height, width, channels})
-                       : c->MakeShape({c->UnknownDim(), c->UnknownDim(), channels}));
-  c->set_output(1, c->Scalar());
+  const bool has_size = height > 0 && width > 0;
+  ShapeHandle paths;
+  ShapeHandle images;
+  TF_RETURN_IF_ERROR(has_size ? c->WithRankAtMost(c->input(0), 1, &paths)
+                              : c->WithRank(c->input(0), 0, &paths));
+  const ShapeHandle image = has_size ? c->MakeShape({height, width, channels})
+                                     : c->MakeShape({c->UnknownDim(), c->UnknownDim(), channels});
+  TF_RETURN_IF_ERROR(c->Concatenate(paths, image, &images));
+  c->set_output(0, images);
+  c->set_output(1, paths);
   return {};
 }
 
@@ -47,14 +51,15 @@ REGISTER_OP("TfExt>PermutedPositions")
     .SetShapeFn(tensorflow::shape_inference::UnchangedShape);
 
 // Resizes to `height` and `width`, or else to `shorter_side`, unless they are 0. With `skip`, a bad
-// file is reported and gives a black image that is not `readable`.
+// file is reported and gives a black image that is not `readable`. The first form also takes a
+// vector of paths.
 REGISTER_OP("TfExt>ReadImage")
-    .Input("path: string")
+    .Input("paths: string")
     .Attr("channels: int >= 1")
     .Attr("height: int >= 0")
     .Attr("width: int >= 0")
     .Attr("shorter_side: int >= 0")
     .Attr("skip: bool")
-    .Output("image: uint8")
+    .Output("images: uint8")
     .Output("readable: bool")
     .SetShapeFn(ImageShapes);

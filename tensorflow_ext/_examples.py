@@ -53,7 +53,8 @@ class Examples(tf.data.Dataset):
     """A dataset of `count` examples, which can also be read in any other order.
 
     `read` turns a dataset of scalar positions into one of examples. If `reads_batches`, it also
-    turns vectors into batches.
+    turns vectors into batches. `in_blocks` uses that for plain iteration too, which is quicker, but
+    lets an error cost the examples around it.
     """
 
     def __init__(
@@ -62,10 +63,12 @@ class Examples(tf.data.Dataset):
         read: Callable[[tf.data.Dataset], tf.data.Dataset],
         *,
         reads_batches: bool,
+        in_blocks: bool = True,
     ) -> None:
+        self._in_blocks = in_blocks
         self.count, self.read, self.reads_batches = count, read, reads_batches
         ordered = read(tf.data.Dataset.range(count))
-        if reads_batches and has_fixed_shapes(ordered):
+        if reads_batches and in_blocks and has_fixed_shapes(ordered):
             ordered = unbatched(read(tf.data.Dataset.range(count).batch(BLOCK)), count)
         self._ordered = ordered
         super().__init__(tf.data.experimental.to_variant(ordered))
@@ -133,11 +136,14 @@ class Examples(tf.data.Dataset):
     def subset(self, positions: Any) -> Examples:
         """Returns the examples at `positions`, in that order."""
         table = Examples.of_arrays(np.asarray(positions, np.int64))
-        return Examples(
-            table.count,
-            lambda indices: self.read(table.read(indices)),
-            reads_batches=self.reads_batches,
-        )
+        return self.with_read(lambda indices: self.read(table.read(indices)), table.count)
+
+    def with_read(
+        self, read: Callable[[tf.data.Dataset], tf.data.Dataset], count: int | None = None
+    ) -> Examples:
+        """Returns the examples of another `read`, which takes the same forms of positions."""
+        count = self.count if count is None else count
+        return Examples(count, read, reads_batches=self.reads_batches, in_blocks=self._in_blocks)
 
 
 def unbatched(batches: tf.data.Dataset, count: int) -> tf.data.Dataset:

@@ -102,7 +102,7 @@ class DataSource:
             in_batches = indices.element_spec.shape.rank == 1
             return map_elements(examples.read(indices), transform if in_batches else on_single)
 
-        return Examples(examples.count, read, reads_batches=examples.reads_batches)
+        return examples.with_read(read)
 
     def _batches(self, name: str) -> tf.data.Dataset:
         """Returns one pass over a split. Examples whose shapes may differ come one to a batch."""

@@ -62,7 +62,7 @@ def test_loading_resizes_as_tensorflow_does(tmp_path, size, shape):
     for pixels, sides in ((noise(21, 28), shape), (noise(28, 21), shape[::-1])):
         path = write_tree(tmp_path, {"x": encoded(pixels)}) / "x"
         expected = tf.image.resize(pixels, sides if isinstance(size, int) else shape)
-        assert distance(images.read_image(path, size), expected).max() < 0.65
+        assert distance(images.read_image(path, size), expected).max() < 0.51
         assert distance(images.resize(pixels, size), expected).max() <= 0.5
 
 
@@ -87,7 +87,7 @@ def test_ten_crops_and_their_average():
         unknown(tf.zeros([7, 9, 3]))
 
 
-def test_a_folder_in_order_in_batches_and_by_position(root):
+def test_a_folder_in_order_and_in_batches(root):
     folder = images.ImageFolder(root)
     singles = folder.dataset()
     assert [(image.shape[0], int(label)) for image, label in singles] == [
@@ -96,10 +96,20 @@ def test_a_folder_in_order_in_batches_and_by_position(root):
     batches = folder.dataset(4, sample_size=(6, 5), channels=1)
     assert (len(batches), batches.element_spec[0].shape) == (3, [None, 6, 5, 1])
     assert shades(batches) == list(range(11))
-    sized = folder.dataset(sample_size=4)
+
+
+@pytest.mark.parametrize("side", [4, 130], ids=["loaded in batches", "loaded singly"])
+def test_images_by_position(root, side):
+    folder = images.ImageFolder(root)
+    sized = folder.dataset(sample_size=side)
     assert shades([sized.gather([9, 0]), sized.gather(3)]) == [9, 0, 3]
     drawn = sized.gather(tfe.samplers.balanced(folder.labels, batch_size=30))
     assert 15 < shades(drawn.take(3)).count(10) < 45
+    write_tree(root, {"b/06.png": b""})
+    found, error = until_error(sized)
+    assert (shades(found), "b/06.png" in error.message) == (list(range(6)), True)
+    found, error = until_error(tfe.samplers.sequential(sized, 4))
+    assert (shades(found), "b/06.png" in error.message) == (list(range(4)), True)
 
 
 def test_shards_divide_the_files(root):

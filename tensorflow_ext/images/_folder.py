@@ -173,7 +173,7 @@ class ImageFolder:
         steps = epoch_steps(None)
 
         def load(index: tf.Tensor, step: Any = None) -> tuple[Any, ...]:
-            folder, start, size, label = tf.unstack(tf.gather(rows, index), 4)
+            folder, start, size, label = tf.unstack(tf.gather(rows, index), 4, axis=-1)
             path = tf.gather(folders, folder) + tf.strings.substr(names, start, size)
             chance = None if step is None else tf.stack([seed + step[0], step[1]])
             image, readable = sampling.take(path, chance)
@@ -187,7 +187,7 @@ class ImageFolder:
             kept = loaded.filter(unconverted(lambda image, label, readable: readable))
             return kept.map(unconverted(lambda image, label, readable: (image, label)))
 
-        return Examples(len(self), read, reads_batches=False)
+        return Examples(len(self), read, reads_batches=sampling.takes_batches, in_blocks=False)
 
     def cached(
         self,
@@ -241,8 +241,4 @@ def _unshardable(images: Examples) -> Examples:
     """Keras would shard a second time, and drop data."""
     settings = tf.data.Options()
     settings.experimental_distribute.auto_shard_policy = tf.data.experimental.AutoShardPolicy.OFF
-    return Examples(
-        images.count,
-        lambda indices: images.read(indices).with_options(settings),
-        reads_batches=False,
-    )
+    return images.with_read(lambda indices: images.read(indices).with_options(settings))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -172,6 +173,16 @@ class Sampling:
     def is_random(self) -> bool:
         """Whether `take` needs a seed."""
         return callable(self.sample) or self.sample == "random_crop"
+
+    @property
+    def takes_batches(self) -> bool:
+        """Whether `take` should get vectors: small images cost less than a step of tf.data."""
+        size = self.sample_size or (
+            self.load_size if isinstance(self.load_size, list | tuple) else None
+        )
+        if self.sample != "resize" or self.skip or size is None:
+            return False
+        return math.prod(_pair("load_size or sample_size", size)) <= 128 * 128
 
     def take(self, path: tf.Tensor, seed: tf.Tensor | None) -> tuple[Any, tf.Tensor]:
         """Returns the sample, and whether the file was readable."""

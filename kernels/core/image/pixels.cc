@@ -1,7 +1,7 @@
 #include "kernels/core/image/pixels.h"
 
 #include <algorithm>
-#include <cmath>
+#include <cstring>
 #include <vector>
 
 #include "kernels/core/base/bytes.h"
@@ -9,14 +9,19 @@
 namespace tfext {
 namespace {
 
-constexpr int kWeightBits = 11;
-constexpr uint32_t kWhole = 1 << kWeightBits;
+// The compiler's portable vectors. At -O2 it would not vectorise these loops by itself.
+constexpr int64_t kLanes = 16;
+using Bytes = uint8_t __attribute__((vector_size(kLanes)));
+using Shorts = int16_t __attribute__((vector_size(2 * kLanes)));
+using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
+using Floats = float __attribute__((vector_size(4 * kLanes)));
+using Pixel = float __attribute__((vector_size(16)));
 
 // The two neighbours of an output position, as offsets, and the share of the second.
 struct Tap {
   int64_t first;
   int64_t second;
-  uint32_t weight;
+  float share;
 };
 
 std::vector<Tap> Taps(int64_t from, int64_t to, int64_t stride) {
@@ -25,29 +30,55 @@ std::vector<Tap> Taps(int64_t from, int64_t to, int64_t stride) {
   for (int64_t i = 0; i < to; ++i) {
     const double centre = std::max((static_cast<double>(i) + 0.5) * scale - 0.5, 0.0);
     const auto first = static_cast<int64_t>(centre);
-    const double share = centre - static_cast<double>(first);
     taps[i] = {first * stride, std::min(first + 1, from - 1) * stride,
-               static_cast<uint32_t>(std::lround(share * kWhole))};
+               static_cast<float>(centre - static_cast<double>(first))};
   }
   return taps;
 }
 
-void BlendRows(const uint8_t* __restrict upper, const uint8_t* __restrict lower, uint16_t weight,
-               int64_t size, uint32_t* __restrict blended) {
-  const auto rest = static_cast<uint16_t>(kWhole - weight);
-  for (int64_t i = 0; i < size; ++i) blended[i] = upper[i] * rest + lower[i] * weight;
+void BlendRows(const uint8_t* upper, const uint8_t* lower, float share, int64_t size, float* row) {
+  int64_t i = 0;
+  for (; i + kLanes <= size; i += kLanes) {
+    Bytes first;
+    Bytes second;
+    std::memcpy(&first, upper + i, kLanes);
+    std::memcpy(&second, lower + i, kLanes);
+    // One width at a time, or g++ converts lane by lane.
+    const Shorts start = __builtin_convertvector(first, Shorts);
+    const Shorts rise = __builtin_convertvector(second, Shorts) - start;
+    const Floats blended =
+        __builtin_convertvector(__builtin_convertvector(start, Ints), Floats) +
+        __builtin_convertvector(__builtin_convertvector(rise, Ints), Floats) * share;
+    std::memcpy(row + i, &blended, sizeof blended);
+  }
+  for (; i < size; ++i) {
+    row[i] = static_cast<float>(upper[i]) + static_cast<float>(lower[i] - upper[i]) * share;
+  }
 }
 
-template <int kChannels>
-void BlendColumns(const uint32_t* __restrict row, const std::vector<Tap>& taps,
-                  uint8_t* __restrict target) {
+// Reads and writes four values for each pixel, so both rows need room behind their end.
+void BlendColumns(const float* row, const std::vector<Tap>& taps, int channels, float* blended) {
   for (const Tap& tap : taps) {
-    for (int c = 0; c < kChannels; ++c) {
-      const uint32_t sum =
-          row[tap.first + c] * (kWhole - tap.weight) + row[tap.second + c] * tap.weight;
-      *target++ = static_cast<uint8_t>((sum + kWhole * kWhole / 2) >> (2 * kWeightBits));
-    }
+    Pixel first;
+    Pixel second;
+    std::memcpy(&first, row + tap.first, sizeof first);
+    std::memcpy(&second, row + tap.second, sizeof second);
+    const Pixel pixel = first + (second - first) * tap.share + 0.5F;
+    std::memcpy(blended, &pixel, sizeof pixel);
+    blended += channels;
   }
+}
+
+void Truncate(const float* values, int64_t size, uint8_t* target) {
+  int64_t i = 0;
+  for (; i + kLanes <= size; i += kLanes) {
+    Floats floats;
+    std::memcpy(&floats, values + i, sizeof floats);
+    const Shorts shorts = __builtin_convertvector(__builtin_convertvector(floats, Ints), Shorts);
+    const Bytes bytes = __builtin_convertvector(shorts, Bytes);
+    std::memcpy(target + i, &bytes, kLanes);
+  }
+  for (; i < size; ++i) target[i] = static_cast<uint8_t>(values[i]);
 }
 
 }  // namespace
@@ -73,11 +104,12 @@ void Resize(const uint8_t* source, ImageSize from, int channels, ImageSize to, u
     return;
   }
   const std::vector<Tap> columns = Taps(from.width, to.width, channels);
-  std::vector<uint32_t> row(row_size);
+  std::vector<float> row(row_size + 4);
+  std::vector<float> blended(to.width * channels + 4);
   for (const Tap& tap : Taps(from.height, to.height, row_size)) {
-    BlendRows(source + tap.first, source + tap.second, static_cast<uint16_t>(tap.weight), row_size,
-              row.data());
-    (channels == 1 ? BlendColumns<1> : BlendColumns<3>)(row.data(), columns, target);
+    BlendRows(source + tap.first, source + tap.second, tap.share, row_size, row.data());
+    BlendColumns(row.data(), columns, channels, blended.data());
+    Truncate(blended.data(), to.width * channels, target);
     target += to.width * channels;
   }
 }
