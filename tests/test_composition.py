@@ -11,6 +11,7 @@ import tensorflow as tf
 
 import capture_builders
 import tensorflow_ext as tfe
+import traffic_builders
 from image_builders import shade, write_tree
 
 NUMBERS = list(range(10, 17))
@@ -41,6 +42,51 @@ def packets(folder):
         lambda path: tfe.PcapDataset(path, fields=["timestamp_ns", "bytes", "data"]),
         lambda packet: packet["timestamp_ns"],
         written(folder, head + b"".join(blocks)),
+    )
+
+
+def flows(folder):
+    fields = ["src_port", "src_ip", "bidirectional_mean_ps"]
+    return Source(
+        lambda path: tfe.FlowDataset(path, fields=fields),
+        lambda flow: flow["src_port"],
+        written(folder, traffic_builders.numbered_flows(NUMBERS)),
+    )
+
+
+def calls(folder):
+    packets = [
+        traffic_builders.udp(packet)
+        for n in NUMBERS
+        for packet in traffic_builders.talk(traffic_builders.noise(480 + 160 * (n % 3)), ssrc=n)
+    ]
+    timed = traffic_builders.every(20 * traffic_builders.MS, packets)
+    return Source(
+        tfe.RtpAudioDataset,
+        lambda call: call["ssrc"],
+        written(folder, traffic_builders.capture(timed)),
+    )
+
+
+def table(folder):
+    columns = {
+        "n": tfe.columns.Number("n"),
+        "name": tfe.columns.Text("name"),
+        "ids": tfe.columns.Ids("ids", 20, layout="ragged"),
+    }
+    rows = "".join(f'{n},row {n},"{",".join("123"[: 1 + n % 3])}"\n' for n in NUMBERS)
+    return Source(
+        lambda path: tfe.TableDataset(path, columns),
+        lambda row: row["n"],
+        written(folder, f"n,name,ids\n{rows}".encode()),
+    )
+
+
+def libsvm(folder):
+    return Source(
+        lambda path: tfe.LibsvmDataset(path, 20),
+        lambda row: row["label"],
+        written(folder, "".join(f"{n} {n % 3}:0.5 {n}:2\n" for n in NUMBERS).encode()),
     )
 
 
@@ -109,7 +155,7 @@ def balanced(folder):
 
 
 BUILDERS = [
-    *(packets, records),
+    *(packets, flows, calls, table, libsvm, records),
     *(images, cached_images, preprocessed_split, text_split),
     *(sequential, shuffled, balanced, text_stream, sentences, context_windows),
 ]
