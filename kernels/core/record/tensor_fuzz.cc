@@ -63,6 +63,10 @@ class Result : public Outputs {
     return {};
   }
 
+  Status Adopt(const Reservation&, const std::vector<int64_t>&) override {
+    return FailedPrecondition("nothing was reserved");
+  }
+
   std::string Content() const {
     std::string content;
     for (const auto& [dtype, bytes] : buffers_) {
