@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.machine import THREADS
-from benchmarks.timing import Contestant, Limit
+from benchmarks.timing import Contestant, Limit, Seconds, timed
 
 _CHUNK = 256 << 10
 
@@ -46,12 +46,16 @@ def writing(path: Path, size: int, amount: float) -> Limit:
     """`write()` of `size` bytes into a new file, and `fsync()`."""
     chunk = memoryview(np.random.default_rng(0).bytes(_CHUNK))
 
-    def run() -> None:
+    def write() -> None:
         with path.open("wb") as file:
             for offset in range(0, size, _CHUNK):
                 file.write(chunk[: size - offset])
             file.flush()
             os.fsync(file.fileno())
+
+    def run() -> Seconds:
+        seconds = timed(write)
         path.unlink()
+        return seconds
 
     return Limit("write()", Contestant(run, amount))

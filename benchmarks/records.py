@@ -11,6 +11,7 @@ ArrayRecord, if it is installed, reads uncompressed records in random order and 
 from __future__ import annotations
 
 import importlib.util
+import tempfile
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -21,7 +22,7 @@ import tensorflow as tf
 
 import tensorflow_ext as tfe
 from benchmarks import limits
-from benchmarks.timing import Comparison, Contestant, alternate, drain, wanted
+from benchmarks.timing import Comparison, Contestant, Seconds, alternate, drain, timed, wanted
 from benchmarks.training import training_comparison
 
 Sample = dict[str, Any]
@@ -167,12 +168,15 @@ def _writing(name: str, path: Path, samples: list[Sample]) -> Comparison:
     found, expected = (next(iter(tfe.RecordDataset(each, len(few)))) for each in (path, theirs))
     assert all(np.array_equal(found[key], expected[key]) for key in expected)
     amount, size = len(samples) / 1e3, sum(part.stat().st_size for part in _parts(path))
+
+    def write() -> Seconds:
+        with tempfile.TemporaryDirectory(dir=path.parent) as fresh:
+            return timed(partial(tfe.write_records, fresh, samples, progress=False))
+
     return Comparison(
         name,
         _RECORDS,
-        Contestant(
-            partial(tfe.write_records, path, samples, overwrite=True, progress=False), amount
-        ),
+        Contestant(write, amount),
         "stock",
         Contestant(partial(stock_write, theirs, few), len(few) / 1e3),
         target=100,

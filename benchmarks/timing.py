@@ -92,6 +92,13 @@ def drain(items: Iterable[Any]) -> object:
     return iterator
 
 
+def timed(work: Callable[[], object]) -> Seconds:
+    """Times a part of a run, which can then tidy up at no cost."""
+    start = time.perf_counter()
+    work()
+    return Seconds(time.perf_counter() - start)
+
+
 def _rate(contestant: Contestant) -> float:
     start = time.perf_counter()
     spent = contestant.run()

@@ -222,9 +222,9 @@ def write_records(
         part=part,
     )
     with writer, progress_bar(progress, os.fsdecode(path), total, " samples") as advance:
-        for sample in samples:
+        for written, sample in enumerate(samples, 1):
             writer.write(sample)
-            advance(writer.num_records)
+            advance(written)
     return writer.num_records
 
 
