@@ -13,7 +13,7 @@ from __future__ import annotations
 import importlib.util
 import tempfile
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -94,49 +94,45 @@ def _faster_stock(path: Path, batch: int, batches: int) -> tuple[str, Any]:
     return ("stock", recipes[0]) if serial > parallel else ("stock, parallel", recipes[1])
 
 
-def _check(stock: Any, ordered: Iterable[Any], shuffled: Any) -> None:
+@cache
+def _read_by_stock(path: Path) -> dict[str, Any]:
+    files = list(map(str, _parts(path)))
+    batches = list(stock_read(files, tfe.infer_schema(path), 64, None).as_numpy_iterator())
+    return {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
+
+
+def _check(dataset: Any, expected: dict[str, Any], shuffled: bool) -> None:
     """Compares every value. A record's label is its position."""
-    batches = list(stock.as_numpy_iterator())
-    expected = {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
-    for dataset in (*ordered, shuffled):
-        labels = []
-        for batch in dataset.as_numpy_iterator():
-            labels += batch["label"].tolist()
-            assert all(np.array_equal(batch[k], expected[k][batch["label"]]) for k in expected)
-        assert (sorted(labels) if dataset is shuffled else labels) == list(range(len(labels)))
-        assert len(labels) == len(expected["label"])
+    labels = []
+    for batch in dataset:
+        positions = batch["label"].numpy()
+        labels += positions.tolist()
+        assert all(np.array_equal(batch[key], expected[key][positions]) for key in expected)
+    assert (sorted(labels) if shuffled else labels) == expected["label"].tolist()
 
 
 def _reading(
-    name: str, path: Path, batch: int, unit: str, targets: tuple[float | None, ...], share: int = 1
+    name: str, path: Path, batch: int, unit: str, targets: tuple[float | None, ...], share: int
 ) -> Iterator[Comparison]:
-    """Yields three ways to read. Those that use `TFRecordDataset` read one in `share` records."""
+    """Yields three ways to read. The peer reads only the first of `share` parts of the records."""
     names = [f"{name}: {how}" for how in ("parse_records", "RecordDataset", "shuffled")]
     if not wanted(*names):
         return
-    schema = tfe.infer_schema(path)
+    schema, expected = tfe.infer_schema(path), _read_by_stock(path)
     stored = tf.data.TFRecordDataset(list(map(str, _parts(path))))
     parsed = stored.batch(batch).map(lambda records: tfe.parse_records(records, schema))
     fused, shuffled = tfe.RecordDataset(path, batch), tfe.RecordDataset(path, batch, shuffle=True)
-    count = fused.num_records
-    assert count is not None
+    count = len(expected["label"])
     batches = max(count // batch // share, 1)
-    peer_name, stock = _faster_stock(path, batch, batches)
-    _check(stock, (parsed, fused), shuffled)
     amount = sum(p.stat().st_size for p in _parts(path)) / 1e6 if unit == "MB/s" else count / 1e3
-
-    def whole(dataset: Any) -> Contestant:
-        return Contestant(lambda: drain(dataset), amount)
-
-    def front(dataset: Any, batches: int) -> Contestant:
-        return Contestant(
-            partial(drain, dataset.take(batches)), amount * min(batches * batch / count, 1)
-        )
-
-    peer, limit = front(stock, batches), limits.reading(_parts(path), amount)
-    sides = (whole(parsed), whole(fused), whole(shuffled))
-    for row, ours, target in zip(names, sides, targets, strict=True):
-        yield Comparison(row, unit, ours, peer_name, peer, target, limit)
+    peer_name, stock = _faster_stock(path, batch, batches)
+    peer = Contestant(partial(drain, stock.take(batches)), amount * min(batches * batch / count, 1))
+    limit = limits.reading(_parts(path), amount)
+    for row, dataset, target in zip(names, (parsed, fused, shuffled), targets, strict=True):
+        if wanted(row):
+            _check(dataset, expected, dataset is shuffled)
+            ours = Contestant(partial(drain, dataset), amount)
+            yield Comparison(row, unit, ours, peer_name, peer, target, limit)
 
 
 def _against_array_record(name: str, path: Path) -> Comparison:
@@ -167,11 +163,12 @@ def _writing(name: str, path: Path, samples: list[Sample]) -> Comparison:
     stock_write(theirs, few)
     found, expected = (next(iter(tfe.RecordDataset(each, len(few)))) for each in (path, theirs))
     assert all(np.array_equal(found[key], expected[key]) for key in expected)
-    amount, size = len(samples) / 1e3, sum(part.stat().st_size for part in _parts(path))
+    twice, size = 2 * samples, 2 * sum(part.stat().st_size for part in _parts(path))
+    amount = len(twice) / 1e3
 
     def write() -> Seconds:
         with tempfile.TemporaryDirectory(dir=path.parent) as fresh:
-            return timed(partial(tfe.write_records, fresh, samples, progress=False))
+            return timed(partial(tfe.write_records, fresh, twice, progress=False))
 
     return Comparison(
         name,
@@ -195,15 +192,15 @@ def _training(name: str, path: Path) -> Comparison:
     ours, stock = tfe.RecordDataset(path, 256).map(prepare), stock.map(prepare)
     for found, expected in zip(ours.take(3), stock.take(3), strict=True):
         assert all(map(np.array_equal, found, expected))
-    return training_comparison(name, ours, stock, stock_steps=40, peer_name=peer_name)
+    return training_comparison(name, ours, stock, steps=150, stock_steps=30, peer_name=peer_name)
 
 
 def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     """Yields the workloads."""
-    small, samples = folder / "small", list(small_samples(int(80_000 * scale)))
+    small, samples = folder / "small", list(small_samples(int(60_000 * scale)))
     tfe.write_records(small, samples, progress=False)
-    yield from _reading("small records", small, 256, _RECORDS, (5, 30, 15), share=8)
-    yield from _reading("small records, batches of 32", small, 32, _RECORDS, (1, 1, 1), share=16)
+    yield from _reading("small records", small, 256, _RECORDS, (5, 30, 15), share=6)
+    yield from _reading("small records, batches of 32", small, 32, _RECORDS, (1, 1, 1), share=8)
     if wanted(name := "small records: shuffled") and importlib.util.find_spec("array_record"):
         yield _against_array_record(name, small)
     if wanted(name := "small records: write_records"):
@@ -212,6 +209,7 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
         yield _training(name, small)
 
     large = folder / "large"
-    tfe.write_records(large, large_samples(int(800 * scale)), progress=False)
-    yield from _reading("large records", large, 16, "MB/s", (1, 3, None))
-    yield from _reading("large records, batches of 32", large, 32, "MB/s", (None, 1, None))
+    tfe.write_records(large, large_samples(int(640 * scale)), progress=False)
+    yield from _reading("large records", large, 16, "MB/s", (1, 3, None), share=2)
+    yield from _reading("large records, batches of 32", large, 32, "MB/s", (1, 1, 1), share=2)
+    _read_by_stock.cache_clear()

@@ -66,7 +66,7 @@ def measure(comparison: Comparison, runs: int, quick: bool) -> Row:
     if quick:
         return row
     with machine.confined_to(1):
-        [row.one_thread_rate] = alternate([ours], min(runs, 3))
+        [row.one_thread_rate] = alternate([ours], min(runs, 3), warm_up=0)
     row.memory = machine.peak_memory(ours.run)
     if comparison.extra_memory is not None:
         row.peer_memory = machine.peak_memory(comparison.peer.run)

@@ -1,7 +1,8 @@
 """Each source on ten times the input, with itself on one time as the peer.
 
-A ratio of 1 is linear growth, and 0.909 means eleven times as long. Peak memory may grow by 16 MB
-at most. The capture holds one-way G.711 calls of two seconds, 50 at a time.
+A ratio of 1 is linear growth, and 0.909 means eleven times as long. Peak memory may grow by 32 MB
+at most, since the number of batches in flight depends on timing. The capture holds one-way G.711
+calls of two seconds, 50 at a time.
 """
 
 from __future__ import annotations
@@ -34,14 +35,14 @@ def _write_calls(path: Path, blocks: int) -> None:
     ip = struct.pack(">BBHHHBBH4s4s", 0x45, 0, 200, 0, 0, 64, 17, 0, b"\x0a\0\0\1", b"\x0a\0\0\2")
     headers = bytes(12) + b"\x08\0" + ip + struct.pack(">HHHH", 0, 20_000, 180, 0) + b"\x80\0"
     packet = struct.pack("<IIII", 0, 0, 214, 214) + headers + bytes(10) + bytes(range(160))
-    varying = {
+    varying: Any = {
         "names": ["seconds", "microseconds", "port", "sequence", "timestamp", "ssrc"],
         "formats": ["<u4", "<u4", ">u2", ">u2", ">u4", ">u4"],
         "offsets": [0, 4, 50, 60, 62, 66],
         "itemsize": len(packet),
     }
     stored = bytearray(packet * (_CALLS * _PACKETS_A_CALL))
-    packets = np.frombuffer(stored, np.dtype(varying))  # type: ignore[call-overload]
+    packets: Any = np.frombuffer(stored, np.dtype(varying))
     step, call = np.divmod(np.arange(len(packets)), _CALLS)
     seconds, packets["microseconds"] = np.divmod(20_000 * step + call, 10**6)
     packets["sequence"], packets["timestamp"] = step, 160 * step
@@ -94,7 +95,7 @@ def _size(path: Path) -> float:
 
 
 def _row(name: str, ten_times: Contestant, once: Contestant) -> Comparison:
-    return Comparison(name, "MB/s", ten_times, "a tenth of it", once, 10 / 11, extra_memory=16)
+    return Comparison(name, "MB/s", ten_times, "a tenth of it", once, 10 / 11, extra_memory=32)
 
 
 def _reading(path: Path, source: Callable[[Path], Any], rows: int) -> Contestant:
@@ -124,20 +125,21 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
 
     yield from rows(
         _write_calls,
-        60,
+        40,
         {
             "PcapDataset": (lambda p: tfe.PcapDataset(p, 4096), _CALLS * _PACKETS_A_CALL),
             "FlowDataset": (lambda p: tfe.FlowDataset(p, 256, idle_timeout=10), _CALLS),
-            "RtpAudioDataset": (lambda p: tfe.RtpAudioDataset(p, 16, idle_timeout=10), _CALLS),
         },
     )
-    yield from rows(_lines(",{:x},{:.6f}", 20), 80, {"TableDataset": (_table, _LINES)})
+    audio = {"RtpAudioDataset": (lambda p: tfe.RtpAudioDataset(p, 16, idle_timeout=1), _CALLS)}
+    yield from rows(_write_calls, 10, audio)
+    yield from rows(_lines(",{:x},{:.6f}", 20), 60, {"TableDataset": (_table, _LINES)})
     libsvm = {"LibsvmDataset": (lambda p: tfe.LibsvmDataset(p, 10**6, 4096), _LINES)}
-    yield from rows(_lines(" {}:{:.6f}", 20), 80, libsvm)
+    yield from rows(_lines(" {}:{:.6f}", 20), 60, libsvm)
     write_small = _records(small_samples, 1000)
     yield from rows(
         write_small,
-        60,
+        40,
         {
             "RecordDataset": (lambda p: tfe.RecordDataset(p, 256), 1000),
             "RecordDataset, shuffled": (lambda p: tfe.RecordDataset(p, 256, shuffle=True), 1000),
@@ -152,5 +154,5 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
         return Contestant(partial(write_small, path, blocks), _size(path))
 
     if wanted("write_records"):
-        blocks = max(int(20 * scale), 1)
+        blocks = max(int(12 * scale), 1)
         yield _row("write_records", writing(10 * blocks), writing(blocks))

@@ -106,10 +106,10 @@ def _rate(contestant: Contestant) -> float:
     return contestant.amount / seconds
 
 
-def alternate(contestants: Sequence[Contestant], runs: int) -> list[float]:
-    """Returns the median rate of each, over `runs` rounds after one to warm up."""
-    rounds = [[_rate(each) for each in contestants] for _ in range(runs + 1)]
-    return [statistics.median(rates) for rates in zip(*rounds[1:], strict=True)]
+def alternate(contestants: Sequence[Contestant], runs: int, warm_up: int = 1) -> list[float]:
+    """Returns the median rate of each, over `runs` rounds after those to warm up."""
+    rounds = [[_rate(each) for each in contestants] for _ in range(warm_up + runs)]
+    return [statistics.median(rates) for rates in zip(*rounds[warm_up:], strict=True)]
 
 
 def median_rates(comparison: Comparison, runs: int) -> tuple[float, float]:
