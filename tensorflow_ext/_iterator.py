@@ -97,5 +97,5 @@ def quickened(iterator: tf.data.Iterator) -> tf.data.Iterator:
         "output_types": [dtype.as_datatype_enum for dtype in types],
         "output_shapes": [None] * len(types),
     }
-    iterator.__class__ = _quick_class(type(iterator))
+    iterator.__class__ = _quick_class(iterator.__class__)
     return iterator
