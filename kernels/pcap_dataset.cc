@@ -67,6 +67,8 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
         headers_(source.fields, source.capture.tunnels) {
     for (const std::string& field : source.fields) {
       wants_rows_ |= field != "data" && !headers_.Has(field);
+      wants_seconds_ |= field == "timestamp";
+      wants_nanoseconds_ |= field == "timestamp_ns";
       wants_data_ |= field == "data";
       wants_bytes_ |= field == "bytes";
     }
@@ -89,10 +91,14 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
   }
 
  private:
-  // The packet's `data` is kept only for its size.
   struct Row {
-    Packet packet;
-    int64_t file_index;
+    double seconds;
+    int64_t nanoseconds;
+    uint32_t captured_length;
+    uint32_t wire_length;
+    int32_t link_type;
+    int32_t interface;
+    int32_t file_index;
   };
 
   int64_t rows() const override { return count_; }
@@ -125,40 +131,43 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
 
   void Add(const Packet& packet) {
     ++count_;
-    if (wants_rows_) rows_.push_back({packet, file_index()});
+    if (wants_rows_) {
+      Row& row = rows_.emplace_back();
+      if (wants_seconds_) row.seconds = packet.time.Seconds();
+      if (wants_nanoseconds_) row.nanoseconds = packet.time.Nanoseconds();
+      row.captured_length = static_cast<uint32_t>(packet.data.size());
+      row.wire_length = packet.wire_length;
+      row.link_type = packet.link_type;
+      row.interface = packet.interface;
+      row.file_index = static_cast<int32_t>(file_index());
+    }
     if (wants_data_) packer_.Assign(packet.data, &data_.emplace_back());
     if (wants_bytes_) bytes_.Append(packet.data);
     if (!headers_.empty()) headers_.Add(packet);
   }
 
+  template <typename T, typename Member>
+  Status EmitMember(Member Row::* member, Columns* columns) const {
+    return columns->AddNumbers<T>(
+        [rows = rows_.data(), member](size_t i) { return rows[i].*member; });
+  }
+
   Status EmitField(const std::string& field, TensorColumns* columns) {
-    const auto packet = [rows = rows_.data()](size_t i) -> const Packet& { return rows[i].packet; };
-    const auto size = [&](size_t i) { return packet(i).data.size(); };
-    if (field == "timestamp") {
-      return columns->AddNumbers<double>([&](size_t i) { return packet(i).time.Seconds(); });
-    }
-    if (field == "timestamp_ns") {
-      return columns->AddNumbers<int64_t>([&](size_t i) { return packet(i).time.Nanoseconds(); });
+    if (field == "timestamp") return EmitMember<double>(&Row::seconds, columns);
+    if (field == "timestamp_ns") return EmitMember<int64_t>(&Row::nanoseconds, columns);
+    if (field == "captured_length") return EmitMember<int32_t>(&Row::captured_length, columns);
+    if (field == "wire_length") return EmitMember<int64_t>(&Row::wire_length, columns);
+    if (field == "link_type") return EmitMember<int32_t>(&Row::link_type, columns);
+    if (field == "interface") return EmitMember<int32_t>(&Row::interface, columns);
+    if (field == "file_index") return EmitMember<int32_t>(&Row::file_index, columns);
+    if (field == "bytes") {
+      return columns->AddRowSplits([&](size_t i) { return rows_[i].captured_length; });
     }
     if (field == "data") {
       tf::tstring* strings = nullptr;
       TFEXT_RETURN_IF_ERROR(columns->AllocateStrings(&strings));
       std::move(data_.begin(), data_.end(), strings);
       return {};
-    }
-    if (field == "bytes") return columns->AddRowSplits(size);
-    if (field == "captured_length") return columns->AddNumbers<int32_t>(size);
-    if (field == "wire_length") {
-      return columns->AddNumbers<int64_t>([&](size_t i) { return packet(i).wire_length; });
-    }
-    if (field == "link_type") {
-      return columns->AddNumbers<int32_t>([&](size_t i) { return packet(i).link_type; });
-    }
-    if (field == "interface") {
-      return columns->AddNumbers<int32_t>([&](size_t i) { return packet(i).interface; });
-    }
-    if (field == "file_index") {
-      return columns->AddNumbers<int32_t>([&](size_t i) { return rows_[i].file_index; });
     }
     return headers_.Emit(field, columns);
   }
@@ -168,6 +177,8 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
   PacketTap tap_;
   int64_t count_ = 0;
   bool wants_rows_ = false;
+  bool wants_seconds_ = false;
+  bool wants_nanoseconds_ = false;
   bool wants_data_ = false;
   bool wants_bytes_ = false;
   // These grow with the packets that arrive, so a huge batch_size costs nothing by itself.

@@ -10,6 +10,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_ext import _arguments
+from tensorflow_ext._inline_map import inline_map
 from tensorflow_ext._iterator import quickened
 from tensorflow_ext._tracing import unconverted
 
@@ -79,6 +80,17 @@ def on_host() -> Any:
     return tf.device("/device:CPU:0")
 
 
+def _unbuffered(dataset: tf.data.Dataset) -> tf.data.Dataset:
+    # The kernel reads ahead by itself. The buffers that tf.data would add gain nothing, and
+    # their elements would be written into each checkpoint. This is not set on the dataset,
+    # because there it would hold for every transformation that a user adds.
+    settings = tf.data.Options()
+    settings.autotune.enabled = False  # Its thread also delays the iterator's destruction.
+    settings.experimental_optimization.inject_prefetch = False
+    settings.experimental_optimization.map_parallelization = False
+    return dataset.with_options(settings)
+
+
 class FileSource(tf.data.Dataset):
     """A dataset whose kernel yields tensors, which `assemble` may turn into a structure."""
 
@@ -90,6 +102,7 @@ class FileSource(tf.data.Dataset):
         assemble: Callable[..., Any] | None = None,
     ) -> None:
         dataset = tf.data.experimental.from_variant(variant, outputs)
+        self._kernel, self._assemble = dataset, assemble
         if assemble is not None:
             dataset = dataset.map(unconverted(assemble))
         if options.shard is not None:
@@ -113,18 +126,12 @@ class FileSource(tf.data.Dataset):
 
     def __iter__(self) -> Any:
         if not tf.executing_eagerly():
-            return iter(self._unbuffered())
+            return iter(_unbuffered(self._assembled))
         # tf.data optimises a dataset at its first iteration, which takes milliseconds.
         if self._for_eager_loops is None:
-            self._for_eager_loops = self._unbuffered()
+            dataset = self._assembled
+            if self._assemble is not None:
+                with on_host():
+                    dataset = inline_map(self._kernel, self._assemble, self.element_spec)
+            self._for_eager_loops = _unbuffered(dataset)
         return quickened(iter(self._for_eager_loops))
-
-    def _unbuffered(self) -> tf.data.Dataset:
-        # The kernel reads ahead by itself. The buffers that tf.data would add gain nothing, and
-        # their elements would be written into each checkpoint. This is not set on the dataset,
-        # because there it would hold for every transformation that a user adds.
-        settings = tf.data.Options()
-        settings.autotune.enabled = False  # Its thread also delays the iterator's destruction.
-        settings.experimental_optimization.inject_prefetch = False
-        settings.experimental_optimization.map_parallelization = False
-        return self._assembled.with_options(settings)

@@ -77,33 +77,26 @@ class FlowTracker : public Tracker {
         shard_(shard) {}
 
   void Add(const Packet& packet, int64_t time) override {
-    Advance(time);
-    Headers headers;
-    Decode(packet, tunnels_, &headers);
-    if (!headers.is_ip()) return;
-    Direction direction = DirectionOf(headers);
+    Decode(packet, tunnels_, &headers_);
+    if (!headers_.is_ip()) return Advance(time);
     const Sighting sighting{time, packet.wire_length,
-                            static_cast<uint32_t>(std::max(headers.tcp_flags, 0))};
-    if (headers.fragment && !Join(packet, headers.fragment, sighting, &direction)) return;
+                            static_cast<uint32_t>(std::max(headers_.tcp_flags, 0))};
+    Direction direction = DirectionOf(headers_);
+    if (!headers_.fragment && options_.first_bytes.length() == 0) return Queue(direction, sighting);
+    Advance(time);
+    if (headers_.fragment && !Join(packet, headers_.fragment, sighting, &direction)) return;
     if (std::string* bytes = Count(direction, sighting)) AppendExcerpt(packet, bytes);
   }
 
   void Advance(int64_t time) final {
-    while (!datagrams_.empty() &&
-           Distance(datagrams_.begin()->second.time, time) >= kFragmentTimeoutNs) {
-      ForgetOldestDatagram();
-    }
-    while (!open_.empty()) {
-      const int64_t last = open_.begin()->second.arrivals.last;
-      if (Distance(last, time) < options_.idle_timeout_ns) return;
-      // After a step back in time, flows from the future must not hide the idle ones behind them.
-      if (last > time) return open_.Touch(open_.begin());
-      Close(open_.begin(), FlowEnd::kIdle);
-    }
+    while (queued_ > 0) CountOldestQueued();
+    Expire(time);
   }
 
   bool CloseOne() override {
-    if (!datagrams_.empty()) {
+    if (queued_ > 0) {
+      CountOldestQueued();
+    } else if (!datagrams_.empty()) {
       ForgetOldestDatagram();
     } else if (!open_.empty()) {
       Close(open_.begin(), FlowEnd::kEndOfInput);
@@ -128,12 +121,64 @@ class FlowTracker : public Tracker {
     Saver save(state);
     save(open_, datagrams_);
     save.AllFrom(dropped, finished_);
+    std::vector<std::pair<Direction, Sighting>> queued;
+    for (size_t i = queue_front_; i < queue_front_ + queued_; ++i) {
+      queued.emplace_back(queue_[i % kQueueSize].direction, queue_[i % kQueueSize].sighting);
+    }
+    save(queued);
   }
 
-  void Restore(Cursor* state) override { Restorer{state}(open_, datagrams_, finished_); }
+  void Restore(Cursor* state) override {
+    std::vector<std::pair<Direction, Sighting>> queued;
+    Restorer{state}(open_, datagrams_, finished_, queued);
+    for (const auto& [direction, sighting] : queued) Queue(direction, sighting);
+  }
 
  private:
   using Table = RecencyMap<FlowKey, Flow>;
+
+  struct Queued {
+    Direction direction;
+    Sighting sighting;
+    uint64_t hash;
+  };
+
+  // Counting a packet is mostly waiting for its flow to come from memory. So packets pass through a
+  // short queue, in order, while their flows are fetched.
+  static constexpr size_t kQueueSize = 8;
+
+  Queued& QueuedAt(size_t place) { return queue_[(queue_front_ + place) % kQueueSize]; }
+
+  void Queue(const Direction& direction, const Sighting& sighting) {
+    if (queued_ == kQueueSize) CountOldestQueued();
+    Queued& added = QueuedAt(queued_++) = {direction, sighting, Table::Hash(direction.key)};
+    open_.PrefetchSlot(added.hash);
+    if (queued_ < kQueueSize) return;
+    open_.PrefetchEntry(QueuedAt(5).hash);
+    open_.PrefetchNeighbours(QueuedAt(2).hash);
+  }
+
+  void CountOldestQueued() {
+    const Queued& oldest = QueuedAt(0);
+    ++queue_front_;
+    --queued_;
+    Expire(oldest.sighting.time);
+    Count(oldest.direction, oldest.sighting, oldest.hash);
+  }
+
+  void Expire(int64_t time) {
+    while (!datagrams_.empty() &&
+           Distance(datagrams_.begin()->second.time, time) >= kFragmentTimeoutNs) {
+      ForgetOldestDatagram();
+    }
+    while (!open_.empty()) {
+      const int64_t last = open_.begin()->second.arrivals.last;
+      if (Distance(last, time) < options_.idle_timeout_ns) return;
+      // After a step back in time, flows from the future must not hide the idle ones behind them.
+      if (last > time) return open_.Touch(open_.begin());
+      Close(open_.begin(), FlowEnd::kIdle);
+    }
+  }
 
   void AppendExcerpt(const Packet& packet, std::string* bytes) {
     const size_t start = bytes->size();
@@ -173,10 +218,14 @@ class FlowTracker : public Tracker {
 
   // Returns where the packet's excerpt is to be appended, if it is wanted.
   std::string* Count(const Direction& direction, const Sighting& sighting) {
+    return Count(direction, sighting, Table::Hash(direction.key));
+  }
+
+  std::string* Count(const Direction& direction, const Sighting& sighting, uint64_t hash) {
     if (shard_.count > 1 && !shard_.Owns(static_cast<int64_t>(HashOf(direction.key, 0) >> 1U))) {
       return nullptr;
     }
-    Flow& flow = FlowAt(direction.key, sighting.time);
+    Flow& flow = FlowAt(direction.key, hash, sighting.time);
     const auto side = static_cast<uint8_t>(direction.side & 1U);
     const bool opens = flow.has_syn == 0 && (sighting.tcp_flags & (kSyn | kAck)) == kSyn;
     if (opens || flow.arrivals.first > flow.arrivals.last) flow.source = side;
@@ -190,13 +239,17 @@ class FlowTracker : public Tracker {
       ++own.flags[__builtin_ctz(flags)];
     }
     if (flow.first_packets.size() >= options_.first_packets) return nullptr;
+    constexpr size_t kReserved = 16;
+    // Most flows that get a second packet get many.
+    if (flow.first_packets.size() == 1)
+      flow.first_packets.reserve(std::min(options_.first_packets, kReserved));
     flow.first_packets.push_back({gap, sighting.size, side});
     return options_.first_bytes.length() > 0 ? &flow.first_bytes : nullptr;
   }
 
   // The open flow that a packet at `time` belongs to, new if need be.
-  Flow& FlowAt(const FlowKey& key, int64_t time) {
-    const auto entry = open_.Find(key);
+  Flow& FlowAt(const FlowKey& key, uint64_t hash, int64_t time) {
+    const auto entry = open_.Find(key, hash);
     if (entry != open_.end()) {
       const Arrivals& seen = entry->second.arrivals;
       if (std::max(Since(seen.last, time), Since(time, seen.first)) >= options_.idle_timeout_ns) {
@@ -222,6 +275,10 @@ class FlowTracker : public Tracker {
   FlowOptions options_;
   Tunnels tunnels_;
   Shard shard_;
+  Headers headers_;
+  std::array<Queued, kQueueSize> queue_{};
+  size_t queue_front_ = 0;
+  size_t queued_ = 0;
   Table open_;
   RecencyMap<DatagramKey, Datagram> datagrams_;
   FinishedFlows finished_;

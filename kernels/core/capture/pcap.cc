@@ -91,6 +91,7 @@ class Pcap : public Container {
     packet->link_type = link_type_;
     packet->interface = 0;
     input_.Consume(size);
+    PrefetchAhead(size);
     last_seconds_ = header.seconds;
     ++packets_;
     return Step::kItem;

@@ -116,6 +116,7 @@ class Pcapng : public Container {
                                input_.offset(), " is damaged: ");
       }
       input_.Consume(frame->length);
+      PrefetchAhead(frame->length);
       if (HoldsPacket(frame->type)) ++packets_;
       if (!status.ok()) return Step::kFault;
       if (HoldsPacket(frame->type)) return Step::kItem;

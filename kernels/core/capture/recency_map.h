@@ -43,9 +43,36 @@ class RecencyMap {
   Entry end() { return entries_.end(); }
   const Entries& entries() const { return entries_; }
 
-  Entry Find(const Key& key) {
+  // Seeded at random, so that traffic cannot be made to collide. No output depends on it.
+  static uint64_t Hash(const Key& key) {
+    static const uint64_t seed = uint64_t{std::random_device()()} << 32U | std::random_device()();
+    return HashOf(key, seed) | uint64_t{1} << 63U;
+  }
+
+  // The three steps that bring an entry into the cache. Each needs the one before to have arrived.
+  void PrefetchSlot(uint64_t hash) const {
+    if (!empty()) __builtin_prefetch(&slots_[Wrap(hash)]);
+  }
+  void PrefetchEntry(uint64_t hash) const {
+    const Slot* const slot = SlotOf(hash);
+    if (slot == nullptr) return;
+    const char* const bytes = reinterpret_cast<const char*>(&*slot->entry);
+    for (size_t at = 0; at < sizeof *slot->entry + 63; at += 64) {
+      __builtin_prefetch(bytes + std::min(at, sizeof *slot->entry));
+    }
+  }
+  void PrefetchNeighbours(uint64_t hash) {
+    const Slot* const slot = SlotOf(hash);
+    if (slot == nullptr) return;
+    if (slot->entry != begin()) __builtin_prefetch(&*std::prev(slot->entry));
+    if (std::next(slot->entry) != end()) __builtin_prefetch(&*std::next(slot->entry));
+  }
+
+  Entry Find(const Key& key) { return Find(key, Hash(key)); }
+
+  Entry Find(const Key& key, uint64_t hash) {
     if (empty()) return end();
-    const Slot& slot = slots_[PlaceOf(key, Hash(key))];
+    const Slot& slot = slots_[PlaceOf(key, hash)];
     return slot.hash == kFree ? end() : slot.entry;
   }
 
@@ -83,10 +110,11 @@ class RecencyMap {
     Entry entry;
   };
 
-  // Seeded at random, so that traffic cannot be made to collide. No output depends on it.
-  static uint64_t Hash(const Key& key) {
-    static const uint64_t seed = uint64_t{std::random_device()()} << 32U | std::random_device()();
-    return HashOf(key, seed) | uint64_t{1} << 63U;
+  const Slot* SlotOf(uint64_t hash) const {
+    if (empty()) return nullptr;
+    size_t at = Wrap(hash);
+    while (slots_[at].hash != hash && slots_[at].hash != kFree) at = Wrap(at + 1);
+    return slots_[at].hash == hash ? &slots_[at] : nullptr;
   }
 
   size_t Wrap(uint64_t place) const { return place & (slots_.size() - 1); }
@@ -96,12 +124,7 @@ class RecencyMap {
     for (size_t at = Wrap(hash);; at = Wrap(at + 1)) {
       const Slot& slot = slots_[at];
       if (slot.hash == kFree) return at;
-      if (slot.hash != hash) continue;
-      // The caller is about to use the value, and its cache misses can overlap.
-      const char* const bytes = reinterpret_cast<const char*>(&*slot.entry);
-      for (size_t line = 64; line < sizeof *slot.entry; line += 64)
-        __builtin_prefetch(bytes + line);
-      if (std::memcmp(&slot.entry->first, &key, sizeof key) == 0) return at;
+      if (slot.hash == hash && std::memcmp(&slot.entry->first, &key, sizeof key) == 0) return at;
     }
   }
 

@@ -66,8 +66,11 @@ Timeline::Progress Timeline::ReadOn(Fault* fault) {
   switch (tap_.Next(*reader_, rows_ > 0, &packet, fault)) {
     case PacketTap::Result::kPacket:
       last_time_ = packet.time.Nanoseconds();
-      if (reader_->is_stream()) last_arrival_ = Clock::now();
       tracker_->Add(packet, last_time_);
+      if (reader_->is_stream()) {
+        last_arrival_ = Clock::now();
+        if (!reader_->HoldsPacket()) tracker_->Advance(last_time_);
+      }
       bytes_since_snapshot_ += kPacketOverhead + packet.data.size();
       break;
     case PacketTap::Result::kSilence:

@@ -35,7 +35,7 @@ class Tracker {
   virtual ~Tracker() = default;
 
   virtual void Add(const Packet& packet, int64_t time) = 0;
-  // Time has passed without a packet.
+  // Time has passed without a packet. Whatever Add() has put off is done now.
   virtual void Advance(int64_t time) = 0;
   // At the end of the input: closes one thing that is open. False once nothing is.
   virtual bool CloseOne() = 0;
