@@ -24,6 +24,7 @@ from traffic_builders import (
     every,
     fragments,
     numbered_flows,
+    record,
     rows,
     tcp,
     udp,
@@ -289,12 +290,11 @@ def test_a_checkpoint_resumes_with_the_open_flows(write, tmp_path, per_file):
 
 def test_a_checkpoint_holds_the_open_flows_and_takes_another_batch_size(tmp_path):
     path = tmp_path / "f"
-    path.write_bytes(content := numbered_flows(range(100)))
+    path.write_bytes(content := numbered_flows(range(100)) + record(SECOND, bytes(4096)))
     iterator = iter(tfe.FlowDataset(path, 10))
     assert [int(next(iterator)["src_port"][0]) for _ in range(3)] == [0, 10, 20]
-    path.write_bytes(
-        content[:300] + bytes(len(content) - 300)
-    )  # So the packets cannot be read again.
+    # Only the ends, by which the file is recognised, can be read again.
+    path.write_bytes(content[:256] + bytes(len(content) - 256 - 4096) + content[-4096:])
     restored = save_and_restore(iterator, tfe.FlowDataset(path, 64), tmp_path)
     assert [batch["src_port"].numpy().tolist() for batch in restored] == [
         [*range(30, 94)],
