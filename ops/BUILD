@@ -1,12 +1,13 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//third_party:together.bzl", "compiled_together")
+
+SOURCES = compiled_together({"ops": ["*.cc"]})
 
 cc_library(
     name = "ops",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = SOURCES.srcs,
     linkstatic = True,
+    textual_hdrs = SOURCES.textual_hdrs,
     visibility = ["//:__pkg__"],
     deps = ["@tensorflow"],
     alwayslink = True,
