@@ -131,8 +131,8 @@ def _ten_times(name: str, path: Path, text: bytes, read: Callable[[Path], Any]) 
 
 
 def _click_model(buckets: int) -> Any:
-    numbers = keras.Input([NUMBERS - 1])
-    ids = keras.Input([HASHED], dtype="int64")
+    numbers = keras.Input([NUMBERS - 1], name="numbers")
+    ids = keras.Input([HASHED], dtype="int64", name="ids")
     embedded = keras.layers.Flatten()(keras.layers.Embedding(buckets, 4)(ids))
     joined = keras.layers.Concatenate()([keras.ops.tanh(numbers), embedded])
     return keras.Model({"numbers": numbers, "ids": ids}, training.small_model()(joined))

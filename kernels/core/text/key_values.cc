@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/text/numbers.h"
-#include "kernels/core/text/sparse_rows.h"
+#include "kernels/core/text/row_scanner.h"
 #include "kernels/core/text/tokenizer.h"
 
 namespace tfext {
@@ -14,20 +14,18 @@ class KeyValuesParser final : public LineParser {
   explicit KeyValuesParser(const KeyFormat& format)
       : format_(format),
         buckets_(format.num_buckets),
-        scans_(format.vectors && format.kind == KeyKind::kInteger) {}
+        scans_(format.vectors && format.kind == KeyKind::kInteger && format.colon != ' ' &&
+               format.colon != '\t') {}
 
   Status Parse(std::string_view line, Column* column) override {
     Tokenizer tokens(line, format_.delimiter, format_.delimiter_argument);
     // A token and its delimiter take two bytes or more.
-    const size_t most = line.size() / 2 + 2;
+    const size_t most = line.size() / 2 + 1 + kSpareValues;
     int64_t* const ids = column->ids.Room(most);
     auto* const weights = reinterpret_cast<float*>(column->values.Room(most * sizeof(float)));
-    if (scans_) padded_.Reset(&tokens, format_.delimiter);
-    size_t count = 0;
-    while (tokens.NextToken()) {
-      const size_t scanned = scans_ ? Scan(ids + count, weights + count) : 0;
-      if (scanned == 0) TFEXT_RETURN_IF_ERROR(ReadToken(&tokens, ids + count, weights + count));
-      count += std::max<size_t>(scanned, 1);
+    size_t count = scans_ && tokens.NextToken() ? Scan(tokens.rest(), ids, weights) : 0;
+    for (const bool scanned = count > 0; !scanned && tokens.NextToken(); ++count) {
+      TFEXT_RETURN_IF_ERROR(ReadToken(&tokens, ids + count, weights + count));
     }
     if (format_.num_buckets > 0) {
       for (size_t i = 0; i < count; ++i) ids[i] = buckets_.Of(ids[i]);
@@ -39,14 +37,15 @@ class KeyValuesParser final : public LineParser {
   }
 
  private:
-  size_t Scan(int64_t* ids, float* weights) {
-    const TokenRun start = {{}, {}, format_.delimiter, format_.colon.value_or(0), 0, UINT64_MAX};
-    return padded_.Advance(start, [&](TokenRun* run) {
-      if (const size_t pairs = format_.colon ? ScanPairs(run, ids, weights) : 0) return pairs;
-      const size_t keys = ScanIds(run, ids);
-      std::fill_n(weights, keys, 1.0F);
-      return keys;
-    });
+  // Reads a row in which every key has a weight, or none has.
+  size_t Scan(std::string_view row, int64_t* ids, float* weights) {
+    auto* const keys = reinterpret_cast<uint64_t*>(ids);
+    if (format_.colon && row.find(*format_.colon) != std::string_view::npos) {
+      return scanner_.ReadPairs(row, format_.delimiter, *format_.colon, keys, weights);
+    }
+    const size_t count = scanner_.ReadList(row, format_.delimiter, keys);
+    std::fill_n(weights, count, 1.0F);
+    return count;
   }
 
   Status ReadToken(Tokenizer* tokens, int64_t* id, float* weight) const {
@@ -96,7 +95,7 @@ class KeyValuesParser final : public LineParser {
   const KeyFormat format_;
   const Buckets buckets_;
   const bool scans_;
-  PaddedTokens padded_;
+  RowScanner scanner_;
 };
 
 }  // namespace

@@ -108,7 +108,7 @@ Status ReadNumberCell(std::string_view cell, const NumberStyle& style, const T* 
                       T* value) {
   cell = Unpadded(cell);
   if (IsMissing(cell, style)) return FallBack(cell, fallback, value);
-  if (style.is_plain() && ParseNumber(cell, value) == NumberError::kNone) return {};
+  if (style.is_plain() && ParseNumberQuickly(cell, value) == NumberError::kNone) return {};
   const std::string ascii = InAscii(cell);
   std::string text = ascii;
   const NumberError error = Normalize(style, std::is_integral_v<T>, &text)

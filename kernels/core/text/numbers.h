@@ -39,14 +39,9 @@ std::string NumberProblem(std::string_view token, NumberError error) {
 
 std::string HexProblem(std::string_view token, NumberError error);
 
-// Whether narrowing a correctly rounded double to T could go wrong: only from exactly halfway
-// between two floats.
-template <typename T>
-inline bool RoundsTwice(double value) {
-  uint64_t bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
-  return std::is_same_v<T, float> && (bits & 0x1fffffffU) == 0x10000000U;
-}
+// Narrowing a correctly rounded double goes wrong only from exactly halfway between two floats.
+constexpr int64_t kBitsBeyondFloat = 0x1fffffff;
+constexpr int64_t kHalfwayBits = 0x10000000;
 
 namespace numbers_internal {
 
@@ -62,13 +57,15 @@ inline const char* TakeDigits(const char* at, const char* end, uint64_t* number)
   return at;
 }
 
-inline constexpr double kPowersOfTen[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
-                                          1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+// All that are exact.
+inline constexpr double kPowersOfTen[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                          1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                          1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 }  // namespace numbers_internal
 
-// Parses the plain number at `at` (a minus sign, digits, a point) and returns where it ends.
-// Returns null if it is not that simple; ParseNumber() then decides.
+// Parses the plain number at `at` (a minus sign, digits, a point, a small exponent) and returns
+// where it ends. Returns null if it is not that simple; ParseNumber() then decides.
 template <typename T>
 inline const char* ParsePlainNumber(const char* at, const char* end, T* value) {
   using numbers_internal::TakeDigits;
@@ -79,7 +76,8 @@ inline const char* ParsePlainNumber(const char* at, const char* end, T* value) {
   at = TakeDigits(start, end, &digits);
   ptrdiff_t count = at - start;
   if constexpr (std::is_integral_v<T>) {
-    if (count == 0 || count > kMaxDigits || digits > uint64_t{std::numeric_limits<T>::max()}) {
+    if (count == 0 || count > kMaxDigits || digits > uint64_t{std::numeric_limits<T>::max()} ||
+        (negative && std::is_unsigned_v<T>)) {
       return nullptr;
     }
     *value = negative ? -static_cast<T>(digits) : static_cast<T>(digits);
@@ -91,13 +89,24 @@ inline const char* ParsePlainNumber(const char* at, const char* end, T* value) {
       decimals = at - fraction;
       count += decimals;
     }
-    // Both operands are exact doubles, so their quotient is correctly rounded (Clinger, 1990).
     if (count == 0 || count > kMaxDigits || digits > (uint64_t{1} << 53U)) return nullptr;
-    const double quotient = static_cast<double>(static_cast<int64_t>(digits)) /
-                            numbers_internal::kPowersOfTen[decimals];
-    if (RoundsTwice<T>(quotient)) return nullptr;
+    if (end - at > 1 && (*at == 'e' || *at == 'E')) {
+      const char* const first = at + (at[1] == '-' || at[1] == '+' ? 2 : 1);
+      const bool down = at[1] == '-';
+      uint64_t exponent = 0;
+      at = TakeDigits(first, end, &exponent);
+      if (at == first || at - first > 3) return nullptr;
+      decimals += static_cast<ptrdiff_t>(down ? exponent : -exponent);
+      if (decimals < -22 || decimals > 22) return nullptr;
+    }
+    // Both operands are exact doubles, so the result is correctly rounded (Clinger, 1990). It is
+    // below 2^53 * 10^22, and so within the range of a float.
+    const auto whole = static_cast<double>(static_cast<int64_t>(digits));
+    const double scaled = decimals >= 0 ? whole / numbers_internal::kPowersOfTen[decimals]
+                                        : whole * numbers_internal::kPowersOfTen[-decimals];
     uint64_t bits = 0;
-    std::memcpy(&bits, &quotient, sizeof bits);
+    std::memcpy(&bits, &scaled, sizeof bits);
+    if (std::is_same_v<T, float> && (bits & kBitsBeyondFloat) == kHalfwayBits) return nullptr;
     // Signs are random in real data, and a branch on them would be mispredicted.
     bits |= uint64_t{negative} << 63U;
     double result = 0;
@@ -107,7 +116,7 @@ inline const char* ParsePlainNumber(const char* at, const char* end, T* value) {
   return at;
 }
 
-// ParseNumber(), by way of ParsePlainNumber(). T is signed.
+// ParseNumber(), by way of ParsePlainNumber().
 template <typename T>
 inline NumberError ParseNumberQuickly(std::string_view token, T* value) {
   const char* const end = token.data() + token.size();

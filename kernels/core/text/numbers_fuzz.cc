@@ -29,9 +29,9 @@ void CheckType(std::string_view text) {
   const std::string padded = Cat(text, std::string(kTextPadding, "7.,e"[text.size() % 4]));
   const uint32_t starts[] = {0, static_cast<uint32_t>(text.size() + 1)};
   uint32_t missed = 0;
-  if (HasVectors() &&
-      ScanCells<T>({padded.data(), starts, 2, 1}, nullptr, &value, 1, &missed) == 0) {
-    RequireExact(text, value, "the vector code equals from_chars");
+  T values[1 + kSpareValues] = {};
+  if (HasVectors() && ScanCells<T>({padded.data(), starts, 2, 1}, nullptr, values, &missed) == 0) {
+    RequireExact(text, values[0], "the vector code equals from_chars");
   }
   for (const NumberStyle& style : {NumberStyle{}, NumberStyle{',', '.', {"NA"}}, {'.', ' ', {}}}) {
     const Status status = ReadNumberCell<T>(text, style, nullptr, &value);
@@ -42,6 +42,7 @@ void CheckType(std::string_view text) {
 void Check(std::string_view text) {
   CheckType<int32_t>(text);
   CheckType<int64_t>(text);
+  CheckType<uint64_t>(text);
   CheckType<float>(text);
   CheckType<double>(text);
   uint64_t ours = 0;

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "kernels/core/text/ranks.h"
+#include "kernels/core/text/row_scanner.h"
 
 namespace tfext {
 namespace {
@@ -28,8 +29,15 @@ void Place(const T* items, size_t count, const int64_t* ranks, T* out) {
     std::copy_n(items, count, out);
     return;
   }
+  size_t i = 0;
+  // Loads first: many hosts do not let one pass a store whose address is still unknown.
+  for (; i + 4 <= count; i += 4) {
+    const int64_t places[] = {ranks[i], ranks[i + 1], ranks[i + 2], ranks[i + 3]};
+    const T four[] = {items[i], items[i + 1], items[i + 2], items[i + 3]};
 #pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i) out[ranks[i]] = items[i];
+    for (size_t j = 0; j < 4; ++j) out[places[j]] = four[j];
+  }
+  for (; i < count; ++i) out[ranks[i]] = items[i];
 }
 
 template <typename T>
@@ -87,30 +95,18 @@ class TypedParser final : public SparseRowParser {
   // Reads the row's entries in input order.
   Status Tokenize(Tokenizer* tokens) {
     // A token and its delimiter take two bytes or more.
-    const size_t most = tokens->rest().size() / 2 + 2;
+    const size_t most = tokens->rest().size() / 2 + 1 + kSpareValues;
     int64_t* const ids = ids_.Room(most);
     T* const values = values_.Room(most);
     if (has_fields_) fields_.Room(most);
-    const bool scans = format_.vectors && !has_fields_;
-    if (scans) padded_.Reset(tokens, format_.delimiter);
-    // After a miss, the next tokens are likely to be of the same kind.
-    constexpr size_t kPause = 8;
-    size_t misses = 0;
-    for (count_ = 0; tokens->NextToken();) {
-      if (scans && (misses < 2 || misses % kPause == 0)) {
-        if (const size_t scanned = Scan(); scanned > 0) {
-          count_ += scanned;
-          misses = 0;
-          continue;
-        }
-      }
+    count_ = format_.vectors && !has_fields_ ? Scan(tokens) : 0;
+    for (const bool scanned = count_ > 0; !scanned && tokens->NextToken();) {
       if (!ReadToken(tokens)) return tokens->status();
       // As unsigned, an id below the base is above any limit.
       const uint64_t id = static_cast<uint64_t>(ids[count_]) - format_.index_base;
       if (id >= limit_) return RejectId(*tokens, ids[count_]);
       if (narrow_ids_ && id > INT32_MAX) return tokens->Reject("the id overflows int32");
       ids[count_++] = static_cast<int64_t>(id);
-      ++misses;
     }
     if (format_.syntax == RowSyntax::kValues) std::iota(ids, ids + count_, 0);
     if (format_.syntax != RowSyntax::kIds) return {};
@@ -122,16 +118,26 @@ class TypedParser final : public SparseRowParser {
     return {};
   }
 
-  size_t Scan() {
-    const uint64_t limit = narrow_ids_ ? std::min<uint64_t>(limit_, INT32_MAX) : limit_;
-    const auto base = static_cast<uint64_t>(format_.index_base);
-    return padded_.Advance({{}, {}, format_.delimiter, ':', base, limit}, [this](TokenRun* run) {
-      if (format_.syntax == RowSyntax::kIds) return ScanIds(run, &ids_[count_]);
-      if (format_.syntax == RowSyntax::kValues) {
-        return ScanValues(run, limit_ - count_, &values_[count_]);
-      }
-      return ScanPairs(run, &ids_[count_], &values_[count_]);
-    });
+  // Returns the number of entries, or 0 to leave the row to the tokenizer.
+  size_t Scan(Tokenizer* tokens) {
+    tokens->NextToken();
+    const std::string_view row = tokens->rest();
+    if (format_.syntax == RowSyntax::kValues) {
+      const size_t count = scanner_.ReadList(row, format_.delimiter, values_.data());
+      return count <= limit_ ? count : 0;
+    }
+    auto* const ids = reinterpret_cast<uint64_t*>(ids_.data());
+    const size_t count = format_.syntax == RowSyntax::kIds
+                             ? scanner_.ReadList(row, format_.delimiter, ids)
+                             : scanner_.ReadPairs(row, format_.delimiter, ':', ids, values_.data());
+    const uint64_t base = format_.index_base;
+    uint64_t largest = 0;
+    for (size_t i = 0; base != 0 && i < count; ++i) ids[i] -= base;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; ++i) largest = std::max(largest, ids[i]);
+    // As written, an id must fit int64.
+    const bool fits = largest < limit_ && largest <= (narrow_ids_ ? INT32_MAX : INT64_MAX - base);
+    return fits ? count : 0;
   }
 
   bool ReadToken(Tokenizer* tokens) {
@@ -200,7 +206,7 @@ class TypedParser final : public SparseRowParser {
   Buffer<T> values_;
   Buffer<int64_t> fields_;
   Buffer<int64_t> ranks_;
-  PaddedTokens padded_;
+  RowScanner scanner_;
 };
 
 }  // namespace

@@ -46,35 +46,6 @@ class SparseRowParser : public LineParser {
   virtual Status ParseRest(Tokenizer* tokens, Column* columns) = 0;
 };
 
-// A copy of a row's unread tokens in the form that the vector scanners need.
-class PaddedTokens {
- public:
-  // Takes the rest of `tokens`, which must outlive the use of this.
-  void Reset(Tokenizer* tokens, char delimiter) {
-    tokens_ = tokens;
-    const std::string_view rest = tokens->rest();
-    char* const copy = bytes_.Room(rest.size() + kTextPadding);
-    end_ = std::copy(rest.begin(), rest.end(), copy);
-    std::fill_n(end_, kTextPadding, delimiter);
-  }
-
-  // Calls scan(run) at the tokenizer's place, and moves that past what was read.
-  template <typename Scan>
-  size_t Advance(TokenRun run, const Scan& scan) {
-    const char* const start = end_ - tokens_->rest().size();
-    run.at = start;
-    run.end = end_;
-    const size_t count = scan(&run);
-    tokens_->Skip(run.at - start);
-    return count;
-  }
-
- private:
-  Tokenizer* tokens_ = nullptr;
-  Buffer<char> bytes_;
-  char* end_ = nullptr;
-};
-
 }  // namespace tfext
 
 #endif  // KERNELS_CORE_TEXT_SPARSE_ROWS_H_

@@ -1,5 +1,6 @@
 #include "kernels/core/text/string_batch.h"
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
@@ -10,11 +11,17 @@ namespace {
 constexpr size_t kBlockBytes = size_t{48} << 10U;
 // What an empty row costs, in bytes of text.
 constexpr size_t kRowOverhead = 16;
+constexpr size_t kPrefetchBytes = 1024;
 
 Status ParseSegment(const std::string_view* rows, size_t first_row, size_t columns,
                     LineParser* parser, Segment* segment) {
   std::shared_ptr<Block> block = NewBlock(columns);
   for (size_t row = first_row, end = row + segment->rows; row < end; ++row) {
+    // Each string is an allocation of its own, so the processor cannot foresee the next.
+    for (size_t at = 0; row + 1 < end && at < std::min(rows[row + 1].size(), kPrefetchBytes);
+         at += 64) {
+      __builtin_prefetch(&rows[row + 1][at]);
+    }
     const Status status = parser->Parse(rows[row], block->columns.data());
     if (!status.ok()) return status.Within("row ", row, ", ");
   }

@@ -1,6 +1,7 @@
 #include "kernels/core/text/table.h"
 
 #include <algorithm>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -12,7 +13,24 @@
 namespace tfext {
 namespace {
 
-// Splits every row of a block first, and then reads one column after another. So each loop has
+// Empty cells come at random, and the hash would mispredict their length. So in their place it gets
+// eight bytes of whatever follows, and ToBuckets() ignores the result.
+[[gnu::noinline]] void HashCells(HashFunction hash, const CellRun cells, uint64_t* hashes) {
+  for (size_t i = 0; i < cells.count; ++i) {
+    const std::string_view cell = cells[i];
+    hashes[i] = hash(cell.data(), cell.size() + (cell.empty() ? 1 : 0) * size_t{8});
+  }
+}
+
+[[gnu::noinline]] void ToBuckets(const Buckets buckets, const CellRun cells, const uint64_t* hashes,
+                                 uint64_t of_empty, int64_t* out, size_t step) {
+  for (size_t i = 0; i < cells.count; ++i) {
+    const uint64_t empty = -static_cast<uint64_t>(cells[i].empty());
+    out[i * step] = buckets.Of((hashes[i] & ~empty) | (of_empty & empty));
+  }
+}
+
+// Splits some rows first, and then reads one column after another. So each loop has
 // one kind of cell, and no cell waits for the one before it.
 class TableParser final : public RowsParser {
  public:
@@ -24,6 +42,8 @@ class TableParser final : public RowsParser {
       scans_ &= word.find_first_not_of("0123456789-.") != std::string::npos;
     }
     for (const ColumnSpec& column : options.columns) {
+      buckets_.emplace_back(column.kind == ColumnKind::kHashed ? column.num_buckets : 0);
+      if (column.kind == ColumnKind::kHashed) hash_of_empty_ = options.hash("", 0);
       std::unique_ptr<LineParser>& parser = list_parsers_.emplace_back();
       if (column.kind == ColumnKind::kSparse) parser = SparseRowParser::For(column.rows);
       if (column.kind == ColumnKind::kKeys) parser = NewKeyValuesParser(column.keys);
@@ -35,20 +55,25 @@ class TableParser final : public RowsParser {
     text_ = raw->text.data();
     is_ascii_.reset();
     raw_size_ = raw->text.size();
-    Split(raw);
-    if (!row_of_slot_.empty()) {
-      for (size_t i = 0; i < options_.columns.size(); ++i) Read(i, &block->columns[i]);
+    for (size_t row = 0; row < raw->rows.size();) {
+      row = Split(raw, row);
+      for (size_t i = 0; slots() > 0 && i < options_.columns.size(); ++i)
+        Read(i, &block->columns[i]);
     }
     std::sort(block->bad_rows.begin(), block->bad_rows.end(),
               [](const auto& a, const auto& b) { return a.row < b.row; });
   }
 
  private:
-  // Gives a slot to each row that has the right number of cells.
-  void Split(RawRows* raw) {
+  // Splits as many rows from the `i`th on as the fastest cache holds, and returns where they end.
+  // Each that has the right number of cells gets a slot.
+  size_t Split(RawRows* raw, size_t i) {
+    constexpr size_t kTileBytes = size_t{8} << 10U;
+    constexpr size_t kTileRows = 32;
     starts_.Truncate(0);
     row_of_slot_.clear();
-    for (size_t i = 0; i < raw->rows.size(); ++i) {
+    const size_t limit = raw->rows[i].begin + kTileBytes;
+    for (; i < raw->rows.size() && (raw->rows[i].begin < limit || slots() % kTileRows != 0); ++i) {
       const auto [begin, end, has_quoted_cell] = raw->rows[i];
       const size_t first = starts_.size();
       starts_.Append(begin);
@@ -72,6 +97,7 @@ class TableParser final : public RowsParser {
       row_of_slot_.push_back(i);
     }
     is_bad_.assign(row_of_slot_.size(), false);
+    return i;
   }
 
   Status WrongWidth(size_t cells, std::string_view row) const {
@@ -92,10 +118,8 @@ class TableParser final : public RowsParser {
 
   size_t slots() const { return row_of_slot_.size(); }
 
-  std::string_view Cell(size_t slot, size_t position) const {
-    const uint32_t* const start = &starts_[slot * stride_ + position];
-    return {text_ + start[0], start[1] - start[0] - 1};
-  }
+  CellRun Cells(size_t position) const { return {text_, &starts_[position], stride_, slots()}; }
+  std::string_view Cell(size_t slot, size_t position) const { return Cells(position)[slot]; }
 
   // The first fault of a row is the one reported.
   void Reject(size_t slot, size_t position, const Status& status) {
@@ -116,7 +140,7 @@ class TableParser final : public RowsParser {
     } else if (spec.kind == ColumnKind::kText) {
       ReadText(positions, column);
     } else if (spec.kind == ColumnKind::kHashed) {
-      ReadHashes(Buckets(spec.num_buckets), positions, column);
+      ReadHashes(buckets_[index], positions, column);
     } else if (spec.kind == ColumnKind::kHex || spec.output.type == ValueType::kUint64) {
       ReadNumbers<uint64_t>(spec, positions, column);
     } else {
@@ -147,23 +171,26 @@ class TableParser final : public RowsParser {
     const bool has_fallback = spec.fallback.size() == sizeof(T);
     const T fallback_value = has_fallback ? Load<T>(spec.fallback.data()) : T{0};
     const T* const fallback = has_fallback ? &fallback_value : nullptr;
-    T* values = column->ExtendValues<T>(slots() * step);
+    T* out = column->ExtendValues<T>(slots() * step);
+    T* const values = reinterpret_cast<T*>(room_.Room((slots() + kSpareValues) * sizeof(T)));
     for (const size_t position : positions) {
       const auto read = [&](size_t slot) {
-        const Status status = ReadCell(spec, Cell(slot, position), fallback, values + slot * step);
+        const Status status = ReadCell(spec, Cell(slot, position), fallback, values + slot);
         if (!status.ok()) Reject(slot, position, status);
       };
-      bool scanned = false;
-      if constexpr (std::is_signed_v<T>) {
-        if (scans_) {
-          uint32_t* const missed = missed_.Room(slots());
-          const CellRun cells = {text_, &starts_[position], stride_, slots()};
-          std::for_each_n(missed, ScanCells(cells, fallback, values, step, missed), read);
-          scanned = true;
-        }
+      if (scans_ && spec.kind == ColumnKind::kNumber) {
+        uint32_t* const missed = missed_.Room(slots());
+        std::for_each_n(missed, ScanCells(Cells(position), fallback, values, missed), read);
+      } else {
+        for (size_t slot = 0; slot < slots(); ++slot) read(slot);
       }
-      for (size_t slot = 0; !scanned && slot < slots(); ++slot) read(slot);
-      ++values;
+      if (step == 1) {
+        std::memcpy(out, values, slots() * sizeof(T));
+      } else {
+        for (size_t slot = 0; slot < slots(); ++slot)
+          std::memcpy(out + slot * step, values + slot, sizeof(T));
+      }
+      ++out;
     }
   }
 
@@ -187,27 +214,12 @@ class TableParser final : public RowsParser {
     }
   }
 
-  void ReadHashes(const Buckets buckets, const std::vector<size_t>& positions, Column* column) {
-    const size_t step = positions.size();
-    const size_t count = slots();
-    const HashFunction hash = options_.hash;
-    const int64_t of_empty = buckets.Of(hash("", 0));
-    int64_t* values = column->ExtendValues<int64_t>(count * step);
-    uint32_t* const filled = missed_.Room(count);
+  void ReadHashes(const Buckets& buckets, const std::vector<size_t>& positions, Column* column) {
+    int64_t* out = column->ExtendValues<int64_t>(slots() * positions.size());
+    auto* const hashes = reinterpret_cast<uint64_t*>(room_.Room(slots() * sizeof(uint64_t)));
     for (const size_t position : positions) {
-      // Empty cells come at random. Setting them aside first spares the hash a misprediction.
-      size_t fills = 0;
-      const uint32_t* start = &starts_[position];
-      for (size_t slot = 0; slot < count; ++slot, start += stride_) {
-        values[slot * step] = of_empty;
-        filled[fills] = slot;
-        fills += start[1] - start[0] > 1 ? 1 : 0;
-      }
-      for (size_t i = 0; i < fills; ++i) {
-        const std::string_view cell = Cell(filled[i], position);
-        values[filled[i] * step] = buckets.Of(hash(cell.data(), cell.size()));
-      }
-      ++values;
+      HashCells(options_.hash, Cells(position), hashes);
+      ToBuckets(buckets, Cells(position), hashes, hash_of_empty_, out++, positions.size());
     }
   }
 
@@ -225,6 +237,8 @@ class TableParser final : public RowsParser {
   const size_t stride_;
   bool scans_;
   std::vector<std::unique_ptr<LineParser>> list_parsers_;
+  std::vector<Buckets> buckets_;
+  uint64_t hash_of_empty_ = 0;
 
   // During Parse(). For each slot, starts_ has the start of each cell and of a cell beyond.
   Block* block_ = nullptr;
@@ -235,6 +249,8 @@ class TableParser final : public RowsParser {
   std::vector<size_t> row_of_slot_;
   std::vector<bool> is_bad_;
   Buffer<uint32_t> missed_;
+  // For a column of any type.
+  Buffer<char> room_;
 };
 
 class TableFormat final : public TextFormat {

@@ -1,7 +1,6 @@
 #ifndef KERNELS_CORE_TEXT_TOKENIZER_H_
 #define KERNELS_CORE_TEXT_TOKENIZER_H_
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -72,9 +71,8 @@ class Tokenizer {
   // Reads the whole token as text, and the delimiter after it.
   std::string_view ReadText();
 
-  // What has not been read, and a way for another reader to take some of it.
+  // What has not been read.
   std::string_view rest() const { return {at_, static_cast<size_t>(end_ - at_)}; }
-  void Skip(size_t bytes) { at_ += std::min(bytes, rest().size()); }
   // Goes back to where rest() was `earlier`.
   void Rewind(std::string_view earlier) { at_ = earlier.data(); }
 

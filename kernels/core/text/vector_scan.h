@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace tfext {
 
@@ -22,40 +23,32 @@ const char* FindLineEndOr(char other, const char* at, const char* end, bool vect
 size_t FindAll(char byte, const char* text, uint32_t begin, uint32_t end, uint32_t* offsets,
                bool vectors);
 
-// The scanners below take only short numbers of a sign, digits and a point, and leave the rest to
-// their twin, ParsePlainNumber(). T is int32_t, int64_t, float or double. They need HasVectors().
+// The same for `colon` and `delimiter` from the start of a text that ends with a delimiter. Returns
+// 0 unless the two take turns, the colon first. Needs HasVectors(); Tokenizer is its twin.
+size_t FindPairs(char colon, char delimiter, const char* text, uint32_t size, uint32_t* offsets);
 
-// Padded text that ends with a delimiter, and the place in it.
-struct TokenRun {
-  const char* at;
-  const char* end;
-  char delimiter;
-  char colon;
-  // An id has `base` subtracted, and must then be below `limit`.
-  uint64_t base;
-  uint64_t limit;
-};
-
-// Each reads tokens up to the first that it cannot, moves there, and returns their number.
-size_t ScanIds(TokenRun* run, int64_t* ids);
-template <typename T>
-size_t ScanPairs(TokenRun* run, int64_t* ids, T* values);
-template <typename T>
-size_t ScanValues(TokenRun* run, size_t most, T* values);
-
-// One column of a table in padded text. Cell i starts at starts[i * stride], and ends one byte
-// before the next start.
+// Cells of padded text. Cell i starts at starts[i * stride], and ends one byte before the next
+// start.
 struct CellRun {
+  std::string_view operator[](size_t i) const {
+    const uint32_t* const start = starts + i * stride;
+    return {text + start[0], start[1] - start[0] - 1};
+  }
+
   const char* text;
   const uint32_t* starts;
   size_t stride;
   size_t count;
 };
 
-// Sets values[i * step] to cell i, or to `*fallback` if there is one and the cell is empty. Lists
-// the cells that it left in `missed`, and returns their number.
+// ScanCells() may write this many values too many.
+constexpr size_t kSpareValues = 3;
+
+// Sets values[i] to cell i, or to `*fallback` if there is one and the cell is empty. It reads only
+// up to 16 bytes of a minus sign, digits and a point, lists the other cells in `missed`, and
+// returns their number. T is any that its twin ParseNumber() takes. Needs HasVectors().
 template <typename T>
-size_t ScanCells(const CellRun& cells, const T* fallback, T* values, size_t step, uint32_t* missed);
+size_t ScanCells(const CellRun& cells, const T* fallback, T* values, uint32_t* missed);
 
 }  // namespace tfext
 
