@@ -1,7 +1,7 @@
 """The table is shaped like Criteo's: 14 numbers and 26 hashed columns, 12% of the cells empty, in
-batches of 4096. The stock pipeline is `TextLineDataset`, `batch`, a parallel map of `decode_csv` and
-`to_hash_bucket_fast`, and `prefetch`. pyarrow reads the same cells on its own threads, and does not
-hash. The libsvm rows have 40 features with six decimals.
+batches of 4096. The stock pipeline is `TextLineDataset`, `batch`, a parallel map of `decode_csv`
+and `to_hash_bucket_fast`, and `prefetch`. pyarrow reads the same cells on its own threads, and does
+not hash. The libsvm rows have 40 features with six decimals.
 """
 
 from __future__ import annotations

@@ -51,6 +51,11 @@ class TextDataset : public FileDataset {
         FileSet{&TensorFlowFileSystems(), &paths(), settings().shard, std::move(progress)}, text_);
   }
 
+  // A position counts decoded bytes.
+  std::string OrderDescription() const override {
+    return FileDataset::OrderDescription() + text_.source.encoding;
+  }
+
  private:
   TextSettings text_;
 };

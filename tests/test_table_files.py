@@ -39,7 +39,8 @@ FORMS = {
     "case and padding": CLEAN.replace("id,price,größe", "ID , Price,GRÖßE\t"),
     "order and extra columns": 'größe,x,price,id,\nZoë,,1234.5,1,\n"b, c",,-0.25,2,\n,,17,3,\n',
     "all quoted": '"id","price","größe"\n"1","1234.5","Zoë"\n"2","-0.25","b, c"\n"3","17",""\n',
-    "spaces after delimiters": 'id, price, größe\n1, 1234.5, Zoë \n2, -0.25, "b, c"\n3, 17,\n',
+    "spaces after delimiters": 'id, price, größe\n1, 1234.5, Zoë \n2, -0.25,"b, c"\n3, 17,\n',
+    "spaces before quotes": CLEAN.replace(",", ", ").replace("b,  c", "b, c"),
     "spelled numbers": CLEAN.replace("1,1234.5", " 1.0 ,1.2345E+03").replace("-", "\u2212"),
 }
 
@@ -119,11 +120,14 @@ def test_bytes_pass_as_they_are(tmp_path):
     assert read_table(tmp_path, b"1,caf\xe9", {"t": Text(1)}, encoding="bytes")["t"] == [b"caf\xe9"]
 
 
-def test_spaces_belong_to_text_unless_they_are_padding(tmp_path):
+def test_spaces_belong_to_text_unless_they_are_padding(tmp_path, capfd):
     content = "i,t\n1, a \n2,b\n"
     assert read_table(tmp_path, content, {"t": Text("t")})["t"] == [b" a ", b"b"]
+    assert '" a " are kept; settle it with strip=' in capfd.readouterr().err
     assert read_table(tmp_path, content, {"t": Text("t")}, strip=True)["t"] == [b"a", b"b"]
     assert read_table(tmp_path, "1, a\n2, b", {"t": Text(1)}, strip=False)["t"] == [b" a", b" b"]
+    assert read_table(tmp_path, '1," a"\n2,b', {"t": Text(1)})["t"] == [b" a", b"b"]
+    assert not capfd.readouterr().err
 
 
 def test_quotes_as_text(tmp_path):

@@ -1,4 +1,4 @@
-"""The rules of every file source, where text files make them hard: many blocks, headers, decoding."""
+"""The rules of every file source, where text makes them hard: many blocks, headers, decoding."""
 
 import gzip
 import itertools
@@ -110,6 +110,15 @@ def test_a_checkpoint_follows_a_grown_file_and_refuses_another(kind, tmp_path):
     saved(path, kind.text(range(1, 50)))
     with pytest.raises(tf.errors.FailedPreconditionError, match="has changed"):
         save_and_restore(iterator, kind.dataset(path, 3), tmp_path)
+
+
+def test_a_checkpoint_never_resumes_within_a_row(kind, tmp_path):
+    path = saved(tmp_path / "a", kind.text(range(100)))
+    iterator = iter(kind.dataset(path, 90))
+    next(iterator)
+    saved(path, kind.text([*range(89), 10**9, *range(90, 100)]))
+    with pytest.raises(tf.errors.FailedPreconditionError, match="has changed"):
+        save_and_restore(iterator, kind.dataset(path, 90), tmp_path)
 
 
 def test_a_checkpoint_of_format_version_1(kind, tmp_path):

@@ -1,8 +1,12 @@
 #include "kernels/core/text/batch_writer.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <functional>
+#include <numeric>
 
 namespace tfext {
 namespace {
@@ -12,6 +16,18 @@ constexpr size_t kParallelBytes = size_t{512} << 10U;
 
 size_t SizeOf(ValueType type) {
   return type == ValueType::kInt32 || type == ValueType::kFloat ? 4 : 8;
+}
+
+// malloc() maps a block this large anew each time, and its page faults would cost more than the
+// parsing.
+Status AllocateLarge(ValueType type, const std::vector<int64_t>& shape, TensorSink* sink,
+                     void** data) {
+  constexpr size_t kAlwaysMapped = size_t{32} << 20U;
+  TFEXT_RETURN_IF_ERROR(sink->Allocate(type, shape, data));
+  const size_t bytes = std::accumulate(shape.begin(), shape.end(), SizeOf(type), std::multiplies());
+  const size_t into_page = reinterpret_cast<uintptr_t>(*data) % 4096;
+  if (bytes >= kAlwaysMapped) madvise(static_cast<char*>(*data) - into_page, bytes, MADV_HUGEPAGE);
+  return {};
 }
 
 // The tensors of one output, and the segments' places in them.
@@ -26,7 +42,7 @@ class OutputWriter {
     if (spec_.layout == Layout::kFixed) {
       if (spec_.stacked) shape.push_back(spec_.width);
       bytes_ = rows * spec_.width * size_;
-      return sink->Allocate(spec_.type, shape, &values_);
+      return AllocateLarge(spec_.type, shape, sink, &values_);
     }
     if (spec_.width == kWidestInBatch) spec_.width = Widest();
     if (spec_.layout != Layout::kDense) return AllocateEntries(rows, sink);
@@ -84,7 +100,7 @@ class OutputWriter {
     bytes_ = entries * (size_ + sizeof(int64_t));
     const bool sparse = spec_.layout == Layout::kSparse;
     if (sparse) {
-      TFEXT_RETURN_IF_ERROR(sink->Allocate(ValueType::kInt64, {entries, 2}, &ids_));
+      TFEXT_RETURN_IF_ERROR(AllocateLarge(ValueType::kInt64, {entries, 2}, sink, &ids_));
     } else if (spec_.layout == Layout::kRaggedPairs) {
       TFEXT_RETURN_IF_ERROR(sink->Allocate(ValueType::kInt64, {entries}, &ids_));
     }

@@ -87,7 +87,8 @@ std::string Hint(std::string_view cell, const std::string& text, const NumberSty
   if (!IsUtf8(cell)) return "; it is not UTF-8 either, so give the file's encoding=";
   if (!IsAscii(text)) return "; it has a character that is not ASCII";
   if (text.find_first_of(kDigits) == kNowhere) {
-    return "; if it stands for no value, list it in missing=; if it is a name, see header=";
+    return "; if it stands for no value, list it in missing=; for a header, title or total see"
+           " header=, skip_lines= and on_error=";
   }
   if (text.back() == '-' || text.back() == ')') return "; a negative number starts with a minus";
   if (text.find_first_not_of("0123456789+-., '") != kNowhere) return "";

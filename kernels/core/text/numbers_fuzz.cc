@@ -8,6 +8,20 @@
 namespace tfext {
 namespace {
 
+class OneCell {
+ public:
+  // What follows a cell must not matter.
+  explicit OneCell(std::string_view text)
+      : padded_(Cat(text, std::string(kTextPadding, "7.-e"[text.size() % 4]))),
+        starts_{0, static_cast<uint32_t>(text.size() + 1)} {}
+
+  CellRun run() const { return {padded_.data(), starts_, 2, 1}; }
+
+ private:
+  std::string padded_;
+  uint32_t starts_[2];
+};
+
 template <typename T>
 void RequireExact(std::string_view text, T found, const char* property) {
   T exact{};
@@ -25,12 +39,10 @@ void CheckType(std::string_view text) {
   if (const char* end = ParsePlainNumber(text.begin(), text.end(), &value)) {
     RequireExact(text.substr(0, end - text.begin()), value, "the fast path equals from_chars");
   }
-  // What follows a cell must not matter.
-  const std::string padded = Cat(text, std::string(kTextPadding, "7.,e"[text.size() % 4]));
-  const uint32_t starts[] = {0, static_cast<uint32_t>(text.size() + 1)};
+  const OneCell cell(text);
   uint32_t missed = 0;
   T values[1 + kSpareValues] = {};
-  if (HasVectors() && ScanCells<T>({padded.data(), starts, 2, 1}, nullptr, values, &missed) == 0) {
+  if (HasVectors() && ScanCells<T>(cell.run(), nullptr, values, &missed) == 0) {
     RequireExact(text, values[0], "the vector code equals from_chars");
   }
   for (const NumberStyle& style : {NumberStyle{}, NumberStyle{',', '.', {"NA"}}, {'.', ' ', {}}}) {
@@ -48,8 +60,14 @@ void Check(std::string_view text) {
   uint64_t ours = 0;
   uint64_t theirs = 0;
   const std::from_chars_result result = std::from_chars(text.begin(), text.end(), theirs, 16);
-  if (result.ec == std::errc() && result.ptr == text.end()) {
+  const bool is_hex = result.ec == std::errc() && result.ptr == text.end();
+  if (is_hex) {
     Require(ParseHex(text, &ours) == NumberError::kNone && ours == theirs, "hex equals from_chars");
+  }
+  const OneCell cell(text);
+  uint32_t missed = 0;
+  if (HasVectors() && ScanHexCells(cell.run(), nullptr, &ours, &missed) == 0) {
+    Require(is_hex && ours == theirs, "the vector code for hex equals from_chars");
   }
 }
 

@@ -37,9 +37,12 @@ class TableParser final : public RowsParser {
   TableParser(const TableOptions& options, const TableHead& head)
       : options_(options), head_(head), stride_(head.width + 1) {
     // A word for a missing value may look like a number, such as -999.
-    scans_ = options.vectors && options.numbers.is_plain();
+    scans_numbers_ = options.vectors && options.numbers.is_plain();
+    scans_hex_ = options.vectors;
     for (const std::string& word : options.numbers.missing) {
-      scans_ &= word.find_first_not_of("0123456789-.") != std::string::npos;
+      if (word.empty()) continue;
+      scans_numbers_ &= word.find_first_not_of("0123456789-.") != std::string::npos;
+      scans_hex_ &= word.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos;
     }
     for (const ColumnSpec& column : options.columns) {
       buckets_.emplace_back(column.kind == ColumnKind::kHashed ? column.num_buckets : 0);
@@ -178,9 +181,9 @@ class TableParser final : public RowsParser {
         const Status status = ReadCell(spec, Cell(slot, position), fallback, values + slot);
         if (!status.ok()) Reject(slot, position, status);
       };
-      if (scans_ && spec.kind == ColumnKind::kNumber) {
+      if (spec.kind == ColumnKind::kHex ? scans_hex_ : scans_numbers_) {
         uint32_t* const missed = missed_.Room(slots());
-        std::for_each_n(missed, ScanCells(Cells(position), fallback, values, missed), read);
+        std::for_each_n(missed, Scan(spec, Cells(position), fallback, values, missed), read);
       } else {
         for (size_t slot = 0; slot < slots(); ++slot) read(slot);
       }
@@ -192,6 +195,15 @@ class TableParser final : public RowsParser {
       }
       ++out;
     }
+  }
+
+  template <typename T>
+  static size_t Scan(const ColumnSpec& spec, const CellRun& cells, const T* fallback, T* values,
+                     uint32_t* missed) {
+    if constexpr (std::is_unsigned_v<T>) {
+      if (spec.kind == ColumnKind::kHex) return ScanHexCells(cells, fallback, values, missed);
+    }
+    return ScanCells(cells, fallback, values, missed);
   }
 
   template <typename T>
@@ -235,7 +247,8 @@ class TableParser final : public RowsParser {
   const TableOptions& options_;
   const TableHead& head_;
   const size_t stride_;
-  bool scans_;
+  bool scans_numbers_;
+  bool scans_hex_;
   std::vector<std::unique_ptr<LineParser>> list_parsers_;
   std::vector<Buckets> buckets_;
   uint64_t hash_of_empty_ = 0;
@@ -268,7 +281,7 @@ class TableFormat final : public TextFormat {
   Status ReadHead(RowCutter* cutter) override {
     has_noticed_ = false;
     TFEXT_RETURN_IF_ERROR(ReadTableHead(options_, cutter, &head_));
-    if (head_.width == 0) notice = "the file is empty: it has not even a header";
+    notice = head_.notice;
     return {};
   }
 

@@ -13,6 +13,7 @@ TableOptions OptionsFor(size_t choice, bool header) {
   options.header = header;
   options.hash = ToyHash;
   options.keep_blank_rows = choice % 2 == 0;
+  if (choice % 23 > 0) options.strip = choice % 23 > 11;
   options.numbers.missing = {"NA"};
   if (choice % 7 == 0) options.quote.reset();
   ColumnSpec list = ScalarColumn(ColumnKind::kSparse, ValueType::kFloat, {source(2)});

@@ -124,7 +124,13 @@ class HeadReader {
       head->width = 1;
     }
     cutter_.set_dialect(head->dialect);
-    return head->width == 0 ? Status() : Locate(head);
+    if (head->width == 0) {
+      head->notice = "the file is empty: it has not even a header";
+      return {};
+    }
+    TFEXT_RETURN_IF_ERROR(Locate(head));
+    if (!options_.strip && !head->dialect.strip) head->notice = PaddingNotice(*head);
+    return {};
   }
 
  private:
@@ -168,7 +174,7 @@ class HeadReader {
     return sample;
   }
 
-  // Whether a space follows every delimiter, as in a table typed by hand.
+  // Whether a space or a quote follows every delimiter, as in a table typed by hand.
   bool IsPadded(const Sample& sample) const {
     size_t padded = 0;
     for (size_t i = header_row_; i < sample.rows.size(); ++i) {
@@ -176,12 +182,32 @@ class HeadReader {
       bool quoted = false;
       for (size_t at = 0; at + 1 < text.size(); ++at) {
         if (text[at] == options_.quote) quoted = !quoted;
-        if (quoted || text[at] != sample.dialect.delimiter) continue;
+        if (quoted || text[at] != sample.dialect.delimiter || text[at + 1] == options_.quote)
+          continue;
         if (!sample.dialect.IsBlank(text[at + 1])) return false;
         ++padded;
       }
     }
     return padded >= 2;
+  }
+
+  // Spaces around some text may be meant, as RFC 4180 says, or be a slip that changes its hash.
+  std::string PaddingNotice(const TableHead& head) const {
+    for (size_t row = options_.header ? header_row_ + 1 : 0; row < chosen_->rows.size(); ++row) {
+      const std::vector<std::string> kept = CellsOf(head.dialect, chosen_->rows[row].text);
+      const std::vector<std::string> stripped = chosen_->cells(row);
+      if (kept.size() != head.width || stripped.size() != head.width) continue;
+      for (size_t i = 0; i < options_.columns.size(); ++i) {
+        const ColumnKind kind = options_.columns[i].kind;
+        if (kind != ColumnKind::kText && kind != ColumnKind::kHashed) continue;
+        for (const size_t position : head.positions[i]) {
+          if (kept[position] == stripped[position]) continue;
+          return Cat("from here on, the spaces around text such as ", Quoted(kept[position]),
+                     " are kept; settle it with strip=True or False");
+        }
+      }
+    }
+    return {};
   }
 
   Status Ambiguous(const Sample& one, const Sample& other) const {

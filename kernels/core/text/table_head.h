@@ -21,6 +21,8 @@ struct TableHead {
   std::vector<std::string> names;
   // For each output, where its sources are.
   std::vector<std::vector<size_t>> positions;
+  // A doubt that the user should hear of.
+  std::string notice;
 };
 
 // Reads what precedes the data, and gives the cutter the dialect.

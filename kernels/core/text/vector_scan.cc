@@ -276,6 +276,31 @@ TFEXT_AVX2 size_t VectorScanCells(const CellRun cells, const T* fallback, T* val
   return misses;
 }
 
+TFEXT_AVX2 size_t VectorScanHexCells(const CellRun cells, const uint64_t* fallback,
+                                     uint64_t* values, uint32_t* missed) {
+  using Lanes [[gnu::vector_size(16)]] = uint8_t;
+  const uint64_t substitute = fallback != nullptr ? *fallback : 0;
+  const size_t least = fallback != nullptr ? 0 : 1;
+  size_t misses = 0;
+  for (size_t i = 0; i < cells.count; ++i) {
+    __m128i bytes;
+    __m128i shuffle;
+    LoadCell(cells.text, cells.starts + i * cells.stride, &bytes, &shuffle);
+    const Lanes digits = reinterpret_cast<Lanes>(bytes) - '0';
+    const Lanes letters = (reinterpret_cast<Lanes>(bytes) | 0x20) - 'a';
+    const Lanes odd = ~Lanes{};
+    const __m128i nibbles = _mm_shuffle_epi8(reinterpret_cast<__m128i>(digits < 10   ? digits
+                                                                       : letters < 6 ? letters + 10
+                                                                                     : odd),
+                                             shuffle);
+    const __m128i twos = _mm_maddubs_epi16(nibbles, _mm_set1_epi16(16 << 8 | 1));
+    const size_t size = cells[i].size();
+    values[i] = _mm_cvtsi128_si64(_mm_packus_epi16(twos, twos)) | substitute * (size == 0 ? 1 : 0);
+    if (_mm_movemask_epi8(nibbles) != 0 || size < least) missed[misses++] = i;
+  }
+  return misses;
+}
+
 #define TFEXT_IF_X86(call) (call)
 #else
 #define TFEXT_IF_X86(call) (std::abort(), 0)
@@ -314,6 +339,11 @@ size_t FindPairs(char colon, char delimiter, const char* text, uint32_t size, ui
 template <typename T>
 size_t ScanCells(const CellRun& cells, const T* fallback, T* values, uint32_t* missed) {
   return TFEXT_IF_X86(VectorScanCells(cells, fallback, values, missed));
+}
+
+size_t ScanHexCells(const CellRun& cells, const uint64_t* fallback, uint64_t* values,
+                    uint32_t* missed) {
+  return TFEXT_IF_X86(VectorScanHexCells(cells, fallback, values, missed));
 }
 
 template size_t ScanCells(const CellRun&, const int32_t*, int32_t*, uint32_t*);

@@ -50,6 +50,10 @@ constexpr size_t kSpareValues = 3;
 template <typename T>
 size_t ScanCells(const CellRun& cells, const T* fallback, T* values, uint32_t* missed);
 
+// The same for up to 16 hexadecimal digits. Its twin is ParseHex().
+size_t ScanHexCells(const CellRun& cells, const uint64_t* fallback, uint64_t* values,
+                    uint32_t* missed);
+
 }  // namespace tfext
 
 #endif  // KERNELS_CORE_TEXT_VECTOR_SCAN_H_
