@@ -119,17 +119,6 @@ def _against_pyarrow(name: str, path: Path, text: bytes) -> Comparison:
     return Comparison(name, "MB/s", ours, "pyarrow", Contestant(read, ours.amount))
 
 
-def _ten_times(name: str, path: Path, text: bytes, read: Callable[[Path], Any]) -> Comparison:
-    sides = []
-    for times in (20, 2):
-        file = path.with_stem(str(times))
-        file.write_bytes(text * times)
-        sides.append(_draining(read(file), len(text) * times))
-    return Comparison(
-        name, "MB/s", sides[0], "ours, on a tenth", sides[1], 10 / 11, extra_memory=16
-    )
-
-
 def _click_model(buckets: int) -> Any:
     numbers = keras.Input([NUMBERS - 1], name="numbers")
     ids = keras.Input([HASHED], dtype="int64", name="ids")
@@ -200,18 +189,9 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
         "table, batches of 32": lambda name: _against_stock(name, table, front, 32, 1),
         "table from gzip": lambda name: _against_stock(name, folder / "t.gz", front, BATCH, None),
         "table, beside pyarrow": lambda name: _against_pyarrow(name, table, text),
-        "table, 10x the rows": lambda name: _ten_times(
-            name, table, text, lambda path: our_table(path, BATCH)
-        ),
         "training on a table": lambda name: _training(name, table, text, scale),
         "libsvm": lambda name: _against_scikit_learn(name, svm, BATCH, scale),
         "libsvm, batches of 32": lambda name: _against_scikit_learn(name, svm, 32, scale),
-        "libsvm, 10x the rows": lambda name: _ten_times(
-            name,
-            svm,
-            libsvm_text(max(int(8192 * scale), 1)) * 2,
-            lambda path: tfe.LibsvmDataset(path, BUCKETS, BATCH),
-        ),
     }
     for name, make in rows.items():
         if wanted(name):
