@@ -102,7 +102,7 @@ class FileSource(tf.data.Dataset):
         assemble: Callable[..., Any] | None = None,
     ) -> None:
         dataset = tf.data.experimental.from_variant(variant, outputs)
-        self._kernel, self._assemble = dataset, assemble
+        self._parts, self._assemble = dataset, assemble
         if assemble is not None:
             dataset = dataset.map(unconverted(assemble))
         if options.shard is not None:
@@ -132,6 +132,6 @@ class FileSource(tf.data.Dataset):
             dataset = self._assembled
             if self._assemble is not None:
                 with on_host():
-                    dataset = inline_map(self._kernel, self._assemble, self.element_spec)
+                    dataset = inline_map(self._parts, self._assemble, self.element_spec)
             self._for_eager_loops = _unbuffered(dataset)
         return quickened(iter(self._for_eager_loops))
