@@ -73,7 +73,8 @@ def _crops(image: Any, size: Size, corners: Callable[[tf.Tensor], Any]) -> list[
     problem = f"the image is smaller than the crop of {height} x {width}"
     if (image.shape[-3] or height) < height or (image.shape[-2] or width) < width:
         raise ValueError(f"{problem}: its shape is {image.shape}")
-    tf.debugging.assert_non_negative(spare, problem)
+    with tf.control_dependencies([tf.Assert(tf.reduce_all(spare >= 0), [problem])]):
+        spare = tf.identity(spare)
     return [
         tf.ensure_shape(
             image[..., top : top + height, left : left + width, :],
