@@ -94,6 +94,7 @@ TEST(Batcher, RefusesAPositionThatDoesNotFit) {
   Status error;
   ASSERT_EQ(batcher.Next(&error), Step::kItem);
   const std::string at_error = batcher.Position();
+  letters.Clear();  // Restoring needs a source without rows, as a new one is.
   EXPECT_FALSE(Batcher(&letters, {3, false, true}).Restore(at_error).ok());
   EXPECT_FALSE(Batcher(&letters, {3}).Restore(at_error.substr(0, 20)).ok());
 }
