@@ -11,11 +11,18 @@ namespace {
 // Hands each split of each epoch to one tf.data service worker. It owns the epoch number there.
 class SplitCounter : public tf::data::SplitProvider {
  public:
-  SplitCounter(int64_t splits, const BatchOptions& options)
-      : splits_(splits), epochs_(options.epochs), first_epoch_(options.first_epoch) {}
+  SplitCounter(int64_t splits, const BatchOptions& options, EpochCounter* counter)
+      : splits_(splits),
+        epochs_(options.epochs),
+        counter_(counter),
+        first_epoch_(options.first_epoch) {}
 
   absl::Status GetNext(tf::Tensor* split, bool* end_of_splits) override {
     const std::lock_guard lock(mutex_);
+    // The dispatcher makes a provider for each iteration, which has to be a new epoch.
+    if (EpochCounter* const counter = std::exchange(counter_, nullptr)) {
+      first_epoch_ += counter->fetch_add(std::max<int64_t>(epochs_, 1));
+    }
     *end_of_splits =
         splits_ == 0 || (epochs_ != BatchOptions::kEndless && given_ / splits_ >= epochs_);
     if (*end_of_splits) return {};
@@ -43,6 +50,7 @@ class SplitCounter : public tf::data::SplitProvider {
   absl::Status Restore(std::function<std::string(std::string)> key,
                        tf::data::IteratorStateReader* reader) override {
     const std::lock_guard lock(mutex_);
+    counter_ = nullptr;
     TF_RETURN_IF_ERROR(reader->ReadScalar(key("first_epoch"), &first_epoch_));
     return reader->ReadScalar(key("given"), &given_);
   }
@@ -51,6 +59,8 @@ class SplitCounter : public tf::data::SplitProvider {
   const int64_t splits_;
   const int64_t epochs_;
   std::mutex mutex_;
+  // Until the first split is given.
+  EpochCounter* counter_;
   int64_t first_epoch_;
   int64_t given_ = 0;
 };
@@ -100,7 +110,7 @@ absl::Status FileDataset::MakeSplitProviders(
   }
   int64_t splits = 0;
   TF_RETURN_IF_ERROR(ToTf(NewReader(nullptr)->source()->CountSplits(&splits)));
-  providers->push_back(std::make_unique<SplitCounter>(splits, options_.batching));
+  providers->push_back(std::make_unique<SplitCounter>(splits, options_.batching, epoch_counter()));
   return {};
 }
 

@@ -107,6 +107,13 @@ def test_each_record_comes_once_an_epoch(cluster, tmp_path, shuffle):
     assert sorted(flat(cluster.read(dataset), "i")) == sorted([*range(2500)] * 2)
 
 
+def test_each_iteration_is_a_new_epoch(cluster, tmp_path):
+    tfe.write_records(tmp_path, ({"i": i} for i in range(100)))
+    local, shared = (tfe.RecordDataset(tmp_path, 100, shuffle=True) for _ in range(2))
+    shared = cluster.read(shared)
+    assert [flat(shared, "i") for _ in range(3)] == [flat(local, "i") for _ in range(3)]
+
+
 SPLIT = 1024
 
 
