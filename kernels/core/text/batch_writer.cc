@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <functional>
-#include <numeric>
 
 namespace tfext {
 namespace {
@@ -24,7 +22,8 @@ Status AllocateLarge(ValueType type, const std::vector<int64_t>& shape, TensorSi
                      void** data) {
   constexpr size_t kAlwaysMapped = size_t{32} << 20U;
   TFEXT_RETURN_IF_ERROR(sink->Allocate(type, shape, data));
-  const size_t bytes = std::accumulate(shape.begin(), shape.end(), SizeOf(type), std::multiplies());
+  size_t bytes = SizeOf(type);
+  for (const int64_t size : shape) bytes *= size;
   const size_t into_page = reinterpret_cast<uintptr_t>(*data) % 4096;
   if (bytes >= kAlwaysMapped) madvise(static_cast<char*>(*data) - into_page, bytes, MADV_HUGEPAGE);
   return {};

@@ -156,7 +156,8 @@ class TableParser final : public RowsParser {
   void CheckEncoding(const std::vector<size_t>& positions) {
     if (!options_.checks_utf8) return;
     if (!is_ascii_) is_ascii_ = IsAscii({text_, raw_size_});
-    for (size_t slot = 0; !*is_ascii_ && slot < slots(); ++slot) {
+    if (*is_ascii_) return;
+    for (size_t slot = 0; slot < slots(); ++slot) {
       for (const size_t position : positions) {
         const std::string_view cell = Cell(slot, position);
         if (IsAscii(cell) || IsUtf8(cell)) continue;
