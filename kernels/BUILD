@@ -1,20 +1,23 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//third_party:together.bzl", "compiled_together")
 
-SOURCES = compiled_together({
-    "captures": [
-        "pcap_*.cc",
-        "packet_*.cc",
-        "timeline_*.cc",
-    ],
-    "files": ["file_*.cc"],
-    "records": ["*record*.cc"],
-    "sampling": [
-        "read_image.cc",
-        "samplers.cc",
-    ],
-    "text": ["text_*.cc"],
-})
+SOURCES = compiled_together(
+    name = "together",
+    groups = {
+        "captures": [
+            "pcap_*.cc",
+            "packet_*.cc",
+            "timeline_*.cc",
+        ],
+        "files": ["file_*.cc"],
+        "records": ["*record*.cc"],
+        "sampling": [
+            "read_image.cc",
+            "samplers.cc",
+        ],
+        "text": ["text_*.cc"],
+    },
+)
 
 cc_library(
     name = "kernels",

@@ -1,7 +1,10 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//third_party:together.bzl", "compiled_together")
 
-SOURCES = compiled_together({"ops": ["*.cc"]})
+SOURCES = compiled_together(
+    name = "together",
+    groups = {"ops": ["*.cc"]},
+)
 
 cc_library(
     name = "ops",

@@ -1,7 +1,10 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load("//third_party:together.bzl", "compiled_together")
 
-SOURCES = compiled_together({"module": ["*.cc"]})
+SOURCES = compiled_together(
+    name = "together",
+    groups = {"module": ["*.cc"]},
+)
 
 # tensorflow_ext._native. The interpreter supplies Python's symbols, so there is no -z defs.
 cc_binary(

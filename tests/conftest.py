@@ -32,6 +32,12 @@ def source(request, tmp_path):
 
 
 @pytest.fixture(scope="session")
+def two_replicas():
+    """One for the process: TensorFlow gives the collectives of every strategy the same keys."""
+    return tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
+
+
+@pytest.fixture(scope="session")
 def loopback_only(tmp_path_factory):
     """The environment for a process whose servers must not be reachable from other machines."""
     library = tmp_path_factory.mktemp("preload") / "loopback_only.so"

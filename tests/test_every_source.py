@@ -192,12 +192,12 @@ def test_a_checkpoint_follows_moved_data_and_a_new_batch_size(source, tmp_path):
 
 
 def test_a_checkpoint_of_other_data_is_refused(source, tmp_path):
-    path = source.write("a", range(9))
+    path = source.write("a", range(40))
     iterator = iter(source.dataset(path, 5))
     next(iterator)
     with pytest.raises(tf.errors.FailedPreconditionError, match="another dataset"):
         save_and_restore(iterator, source.dataset(path, 5, shard=(0, 2)), tmp_path)
-    source.write("a", range(1, 10))
+    source.write("a", range(1, 41))
     with pytest.raises(tf.errors.FailedPreconditionError, match="has changed"):
         save_and_restore(iterator, source.dataset(path, 5), tmp_path)
 

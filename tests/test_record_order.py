@@ -194,12 +194,8 @@ class Witness(keras.Model):
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
-def test_fit_sees_every_epoch_whole_and_in_a_new_order(path, mirrored):
-    strategy = (
-        tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
-        if mirrored
-        else tf.distribute.get_strategy()
-    )
+def test_fit_sees_every_epoch_whole_and_in_a_new_order(path, mirrored, two_replicas):
+    strategy = two_replicas if mirrored else tf.distribute.get_strategy()
     with strategy.scope():
         model = Witness()
         model.compile("sgd", "mse")
@@ -218,9 +214,8 @@ def test_fit_sees_every_epoch_whole_and_in_a_new_order(path, mirrored):
     assert len({str(order) for order in orders}) == 3
 
 
-def test_each_replica_can_have_its_own_shard(path, epochs):
-    strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
-    steps = strategy.distribute_datasets_from_function(
+def test_each_replica_can_have_its_own_shard(path, epochs, two_replicas):
+    steps = two_replicas.distribute_datasets_from_function(
         lambda context: shuffled(path, 5, shard=context, keys=["i"])
     )
     for expected in epochs[:2]:

@@ -29,9 +29,8 @@ class Counter(keras.Model):
 
 
 @pytest.fixture(scope="module")
-def mirrored():
-    strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
-    with strategy.scope():
+def mirrored(two_replicas):
+    with two_replicas.scope():
         model = Counter()
         model.compile(keras.optimizers.SGD(1.0))
     return model

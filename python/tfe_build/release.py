@@ -16,6 +16,7 @@ from tfe_build.environments import CUDA_SUFFIX, Environment
 DIST = tools.ROOT / "dist"
 # What the tests read. The package is not among them, so only the installed one can be imported.
 _TEST_FILES = ("README.md", "benchmarks", "docs", "examples", "pyproject.toml", "python", "tests")
+_TWO_PROCESSES = ("--numprocesses=2", "--dist=loadfile")
 _SAY_VERSIONS = """
 import tensorflow as tf, tensorflow_ext as tfe
 tfe.load_ops()
@@ -59,7 +60,7 @@ def _passes(wheel: Path, name: str, selection: list[str]) -> bool:
             (shutil.copytree if source.is_dir() else shutil.copy)(source, copy / source.name)
         Path(scratch, "shared").symlink_to(tools.ROOT.parent / "shared")
         # test_packaging.py builds wheels of its own from the checkout.
-        pytest = ("-m", "pytest", "--ignore=tests/test_packaging.py", *selection)
+        pytest = ("-m", "pytest", "--ignore=tests/test_packaging.py", *_TWO_PROCESSES, *selection)
         return all(
             environment.succeeds(environment.python, *arguments, cwd=copy)
             for arguments in (("-c", _SAY_VERSIONS), pytest)
