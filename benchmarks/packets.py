@@ -107,12 +107,14 @@ def _read_with_scapy(path: Path) -> None:
 TENSORFLOW_IO = """
 import sys, time
 import tensorflow_io as tfio
-packets = tfio.IODataset.from_pcap(sys.argv[1], capacity=4096).batch(4096)
-assert sum(len(data) for _, data in packets) == int(sys.argv[2])
-start = time.perf_counter()
-for _ in (iterator := iter(packets)):
-    pass
-print(time.perf_counter() - start)
+for _ in range(2):  # Its datasets can be read only once.
+    packets = tfio.IODataset.from_pcap(sys.argv[1], capacity=4096).batch(4096)
+    start = time.perf_counter()
+    iterator = iter(packets)
+    count = sum(len(data) for _, data in iterator)
+    seconds = time.perf_counter() - start
+    assert count == int(sys.argv[2])
+print(seconds)
 """
 
 
