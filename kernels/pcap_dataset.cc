@@ -114,6 +114,7 @@ class PacketReader : public BatchReader, FileSource<CaptureReader> {
 
   Step FillFrom(CaptureReader& reader, int64_t limit, Fault* fault) override {
     reader.ReadAheadOn(workers_);
+    if (!wants_data_ && !wants_bytes_) reader.ExpectHeadersOnly();
     Packet packet;
     while (count_ < limit) {
       const PacketTap::Result result = tap_.Next(reader, count_ > 0, &packet, fault);

@@ -1,9 +1,11 @@
 #include "kernels/core/base/chunk_reader.h"
 
 #include <array>
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <new>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -14,37 +16,55 @@ struct ChunkReader::Shared {
   static constexpr uint64_t kAhead = 12;
 
   struct Slot {
-    std::unique_ptr<char[]> buffer;
+    Chunk chunk;
     bool done = false;
   };
 
   bool CanClaim() const { return claimed < chunks && claimed < taken + kAhead; }
 
+  // Whether CanClaim() holds soon. Waking a thread can take longer than parsing a chunk, so the
+  // helper stays awake for that long, and gives way to any thread that has work.
+  bool AwaitRoom(std::unique_lock<std::mutex>& lock) const {
+    const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
+    while (!CanClaim() && claimed < chunks && std::chrono::steady_clock::now() < until) {
+      lock.unlock();
+      std::this_thread::yield();
+      lock.lock();
+    }
+    return CanClaim();
+  }
+
+  bool Read(uint64_t offset, Chunk* chunk) const try {
+    if (chunk->buffer == nullptr) chunk->buffer.reset(new char[kBufferSize]);
+    char* const bytes = chunk->buffer.get() + kHeadroom;
+    size_t got = 0;
+    if (!file->ReadAt(offset, kChunkSize, bytes, &got).ok() || got != kChunkSize) return false;
+    if (item_size) GuessItemStarts({bytes, got}, item_size, &chunk->item_starts);
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+
   // Needs CanClaim(), and unlocks while it reads.
   void ReadNext(std::unique_lock<std::mutex>& lock) {
-    const uint64_t chunk = claimed++;
-    std::unique_ptr<char[]> buffer;
+    const uint64_t number = claimed++;
+    Chunk chunk;
     if (!spare.empty()) {
-      buffer = std::move(spare.back());
+      chunk = std::move(spare.back());
       spare.pop_back();
     }
     ++reading;
     lock.unlock();
-    if (buffer == nullptr) buffer.reset(new (std::nothrow) char[kBufferSize]);
-    size_t got = 0;
-    const bool whole =
-        buffer != nullptr &&
-        file->ReadAt(start + chunk * kChunkSize, kChunkSize, buffer.get() + kHeadroom, &got).ok() &&
-        got == kChunkSize;
-    if (!whole) buffer.reset();
+    if (!Read(start + number * kChunkSize, &chunk)) chunk = {};
     lock.lock();
     --reading;
-    slots[chunk % kAhead] = {std::move(buffer), true};
+    slots[number % kAhead] = {std::move(chunk), true};
     finished.notify_all();
   }
 
   const File* file = nullptr;
   uint64_t start = 0;
+  ItemSizeGuess item_size;
 
   std::mutex mutex;
   std::condition_variable finished;
@@ -54,13 +74,15 @@ struct ChunkReader::Shared {
   int reading = 0;
   bool has_helper = false;
   std::array<Slot, kAhead> slots;
-  std::vector<std::unique_ptr<char[]>> spare;
+  std::vector<Chunk> spare;
 };
 
-ChunkReader::ChunkReader(const File& file, uint64_t offset, Workers workers)
+ChunkReader::ChunkReader(const File& file, uint64_t offset, Workers workers,
+                         ItemSizeGuess item_size)
     : workers_(std::move(workers)), shared_(std::make_shared<Shared>()) {
   shared_->file = &file;
   shared_->start = offset;
+  shared_->item_size = std::move(item_size);
   shared_->chunks = offset < file.size() ? (file.size() - offset) / kChunkSize : 0;
 }
 
@@ -72,10 +94,10 @@ ChunkReader::~ChunkReader() {
 
 uint64_t ChunkReader::offset() const { return shared_->start + shared_->taken * kChunkSize; }
 
-std::unique_ptr<char[]> ChunkReader::Take() {
+ChunkReader::Chunk ChunkReader::Take() {
   Shared& shared = *shared_;
   std::unique_lock lock(shared.mutex);
-  if (shared.taken >= shared.chunks) return nullptr;
+  if (shared.taken >= shared.chunks) return {};
   // Waking a thread is dear, so the helper is called only once it has several chunks to read.
   if (!shared.has_helper && shared.CanClaim() &&
       shared.claimed <= shared.taken + Shared::kAhead / 2) {
@@ -83,7 +105,9 @@ std::unique_ptr<char[]> ChunkReader::Take() {
     lock.unlock();
     workers_.schedule([helper = shared_] {
       std::unique_lock own(helper->mutex);
-      while (helper->CanClaim()) helper->ReadNext(own);
+      // It leaves now and then, since other tasks may be waiting for the pool.
+      constexpr int kTurn = 64;
+      for (int i = 0; i < kTurn && helper->AwaitRoom(own); ++i) helper->ReadNext(own);
       helper->has_helper = false;
     });
     lock.lock();
@@ -96,17 +120,17 @@ std::unique_ptr<char[]> ChunkReader::Take() {
       shared.finished.wait(lock);
     }
   }
-  if (slot.buffer == nullptr) {
+  if (slot.chunk.buffer == nullptr) {
     shared.chunks = 0;
-    return nullptr;
+    return {};
   }
   ++shared.taken;
-  return std::exchange(slot, {}).buffer;
+  return std::exchange(slot, {}).chunk;
 }
 
-void ChunkReader::Recycle(std::unique_ptr<char[]> buffer) {
+void ChunkReader::Recycle(Chunk chunk) {
   const std::lock_guard lock(shared_->mutex);
-  shared_->spare.push_back(std::move(buffer));
+  shared_->spare.push_back(std::move(chunk));
 }
 
 }  // namespace tfext

@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "kernels/core/base/file.h"
+#include "kernels/core/base/item_starts.h"
 #include "kernels/core/base/parallel.h"
 
 namespace tfext {
@@ -19,8 +21,16 @@ class ChunkReader {
   static constexpr size_t kHeadroom = size_t{68} << 10U;
   static constexpr size_t kBufferSize = kHeadroom + kChunkSize;
 
-  // Reads the whole chunks from `offset` to the file's size. `file` must outlive it.
-  ChunkReader(const File& file, uint64_t offset, Workers workers);
+  struct Chunk {
+    // Of kBufferSize.
+    std::unique_ptr<char[]> buffer;
+    // Where items seem to start, counted from the end of the headroom.
+    std::vector<uint32_t> item_starts;
+  };
+
+  // Reads the whole chunks from `offset` to the file's size. `file` must outlive it. With
+  // `item_size`, a thread also looks for the items in what it has read, while that is in its cache.
+  ChunkReader(const File& file, uint64_t offset, Workers workers, ItemSizeGuess item_size);
   ChunkReader(const ChunkReader&) = delete;
   ChunkReader& operator=(const ChunkReader&) = delete;
   ~ChunkReader();
@@ -28,11 +38,11 @@ class ChunkReader {
   // Where the next chunk starts.
   uint64_t offset() const;
 
-  // A buffer of kBufferSize. Null if no whole chunk is left or it could not be read; the caller
-  // then reads by itself, and meets the reason.
-  std::unique_ptr<char[]> Take();
-  // Hands such a buffer back.
-  void Recycle(std::unique_ptr<char[]> buffer);
+  // It has no buffer if no whole chunk is left or it could not be read; the caller then reads by
+  // itself, and meets the reason.
+  Chunk Take();
+  // Hands its memory back.
+  void Recycle(Chunk chunk);
 
  private:
   struct Shared;

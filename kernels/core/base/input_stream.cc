@@ -95,24 +95,29 @@ bool InputStream::TakeChunk() {
   if (!chunks_fit_) return false;
   if (chunks_ == nullptr) {
     if (IsUrl(path_) || stored_offset_ + kSmallestRest > file_->size()) return false;
-    chunks_ = std::make_unique<ChunkReader>(*file_, stored_offset_, *workers_);
+    chunks_ = std::make_unique<ChunkReader>(*file_, stored_offset_, *workers_, item_size_);
   }
   if (progress_ && !progress_(stored_offset_).ok()) return false;
-  std::unique_ptr<char[]> chunk = chunks_->Take();
-  if (chunk == nullptr) return false;
+  ChunkReader::Chunk chunk = chunks_->Take();
+  if (chunk.buffer == nullptr) return false;
 
   const size_t begin = ChunkReader::kHeadroom - held;
-  if (held > 0) std::memcpy(chunk.get() + begin, data(), held);
+  if (held > 0) std::memcpy(chunk.buffer.get() + begin, data(), held);
   buffer_offset_ = offset() - begin;  // It may wrap around, and offset() then wraps back.
-  buffer_.swap(chunk);
+  buffer_.swap(chunk.buffer);
+  item_starts_.swap(chunk.item_starts);
   if (capacity_ == ChunkReader::kBufferSize) chunks_->Recycle(std::move(chunk));
   begin_ = begin;
   capacity_ = end_ = ChunkReader::kBufferSize;
   stored_offset_ += ChunkReader::kChunkSize;
+  constexpr int kItemsAhead = 16;
+  next_item_ = 0;
+  for (int i = 0; i < kItemsAhead; ++i) PrefetchAhead(0);
   return true;
 }
 
 void InputStream::MakeRoom(size_t size) {
+  item_starts_.clear();
   const size_t held = available();
   // Doubling what is held bounds both the memory and the copying by the bytes that have arrived.
   size_t capacity = std::max({capacity_, ChunkFor(path_), 2 * held});

@@ -1,12 +1,15 @@
 #ifndef KERNELS_CORE_BASE_INPUT_STREAM_H_
 #define KERNELS_CORE_BASE_INPUT_STREAM_H_
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "kernels/core/base/bytes.h"
 #include "kernels/core/base/chunk_reader.h"
@@ -33,6 +36,26 @@ class InputStream {
 
   // Lets a second thread read a large uncompressed local file ahead. `workers` must outlive this.
   void ReadAheadOn(const Workers& workers) { workers_ = &workers; }
+
+  // Says that only the first bytes of each item will be looked at, and how to find items.
+  void ExpectHeadsOnly(ItemSizeGuess item_size) { item_size_ = std::move(item_size); }
+
+  // To be called with the size of each item that is consumed. Another core may have read the file,
+  // and each item is found only through the one before, so this fetches what lies a little further
+  // on. Where the cores share no cache, fetching whole items takes longer than reading the file.
+  void PrefetchAhead(size_t consumed) {
+    if (next_item_ < item_starts_.size()) {
+      const size_t at = ChunkReader::kHeadroom + item_starts_[next_item_++];
+      __builtin_prefetch(buffer_.get() + at);
+      __builtin_prefetch(buffer_.get() + std::min(at + 64, end_));
+      return;
+    }
+    constexpr size_t kDistance = 4096;
+    if (!item_starts_.empty() || available() < kDistance || consumed > kDistance) return;
+    for (size_t at = kDistance - consumed; at < kDistance; at += 64) {
+      __builtin_prefetch(data() + at);
+    }
+  }
 
   // Makes `size` bytes visible. False if the data ends first; what there is stays visible.
   // Memory grows only as bytes arrive, so `size` may come from the file unchecked.
@@ -97,6 +120,10 @@ class InputStream {
   const Workers* workers_ = nullptr;
   std::unique_ptr<ChunkReader> chunks_;
   bool chunks_fit_ = true;
+  ItemSizeGuess item_size_;
+  // Of the chunk that is the window, if it is one.
+  std::vector<uint32_t> item_starts_;
+  size_t next_item_ = 0;
   Progress progress_;
   std::string head_;
   uint32_t end_crc_ = 0;

@@ -52,7 +52,8 @@ class Saver {
 
   template <typename Key, typename Value>
   void Put(const RecencyMap<Key, Value>& map) {
-    Put(map.entries());
+    Append<uint64_t>(map.size(), state_);
+    map.ForEach([this](const auto& pair) { Put(pair); });
   }
 
   template <typename T>

@@ -23,6 +23,8 @@ class CaptureReader {
   Status Open(const FileSystem& files, const std::string& path, Progress progress = nullptr);
 
   void ReadAheadOn(const Workers& workers) { input_.ReadAheadOn(workers); }
+  // Says that payloads will seldom be looked at. It changes only the speed.
+  void ExpectHeadersOnly() { input_.ExpectHeadsOnly(container_->PacketSizeGuess()); }
 
   Step Next(Packet* packet, Status* fault) { return container_->Next(packet, fault); }
 

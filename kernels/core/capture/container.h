@@ -24,6 +24,9 @@ class Container {
   // How many bytes have to be visible, as far as the visible ones tell, for Next() not to wait.
   size_t BytesWanted() const { return ended_ ? 0 : FrontPacketEnd(); }
 
+  // Recognises packets for InputStream::ExpectHeadsOnly(). It runs on other threads.
+  virtual ItemSizeGuess PacketSizeGuess() const = 0;
+
   int64_t packets() const { return packets_; }
 
   void Save(std::string* state) const;
@@ -37,16 +40,6 @@ class Container {
 
   // Whether an intact packet or block starts at the front of the stream.
   virtual bool StartsIntact() = 0;
-
-  // Another core may have read the file, and each header is found only through the one before. So
-  // the bytes a little further on are fetched at the pace at which they are `consumed`.
-  void PrefetchAhead(size_t consumed) const {
-    constexpr size_t kDistance = 4096;
-    if (input_.available() < kDistance || consumed > kDistance) return;
-    for (size_t at = kDistance - consumed; at < kDistance; at += 64) {
-      __builtin_prefetch(input_.data() + at);
-    }
-  }
 
   // Names the packet that is being read, counting from 1 as Wireshark does.
   std::string PacketName() const { return Cat("packet ", packets_ + 1); }

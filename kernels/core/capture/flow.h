@@ -75,13 +75,14 @@ struct Flow {
             self.has_syn, self.end);
   }
 
-  std::array<FlowSide, 2> sides;
-  Arrivals arrivals;
-  std::vector<FirstPacket> first_packets;
-  std::string first_bytes;
+  // Every packet needs all that is in front of `sides`, and one of those.
   uint8_t source = 0;
   uint8_t has_syn = 0;
   FlowEnd end = FlowEnd::kEndOfInput;
+  std::vector<FirstPacket> first_packets;
+  Arrivals arrivals;
+  std::array<FlowSide, 2> sides;
+  std::string first_bytes;
 };
 
 }  // namespace tfext

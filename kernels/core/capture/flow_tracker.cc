@@ -1,6 +1,5 @@
 #include "kernels/core/capture/flow_tracker.h"
 
-#include <cstring>
 #include <deque>
 #include <utility>
 
@@ -41,22 +40,29 @@ struct Datagram {
   std::vector<std::pair<Sighting, std::string>> waiting;
 };
 
-Direction DirectionOf(const Headers& headers) {
+void FindDirection(const Headers& headers, Direction* direction) {
   const auto or_zero = [](int32_t value) { return static_cast<uint16_t>(std::max(value, 0)); };
-  Direction direction{{{headers.src_ip, headers.dst_ip},
-                       {or_zero(headers.src_port), or_zero(headers.dst_port)},
-                       or_zero(headers.link.vlan_id),
-                       or_zero(headers.link.inner_vlan_id),
-                       or_zero(headers.protocol),
-                       or_zero(headers.ip_version)}};
-  FlowKey& key = direction.key;
-  const int order = std::memcmp(key.ips[0].data(), key.ips[1].data(), sizeof(IpAddress));
-  if (order > 0 || (order == 0 && key.ports[0] > key.ports[1])) {
-    std::swap(key.ips[0], key.ips[1]);
-    std::swap(key.ports[0], key.ports[1]);
-    direction.side = 1;
-  }
-  return direction;
+  const auto rank = [&](const IpAddress& address, int32_t port) {
+    const auto* const bytes = reinterpret_cast<const char*>(address.data());
+    const unsigned __int128 high = Load<uint64_t>(bytes, /*big_endian=*/true);
+    return std::pair(high << 64U | Load<uint64_t>(bytes + 8, /*big_endian=*/true), or_zero(port));
+  };
+  const auto source = rank(headers.src_ip, headers.src_port);
+  const auto destination = rank(headers.dst_ip, headers.dst_port);
+  // Either is as likely, so nothing branches on it.
+  const unsigned side = source.first == destination.first
+                            ? static_cast<unsigned>(source.second > destination.second)
+                            : static_cast<unsigned>(source.first > destination.first);
+  FlowKey& key = direction->key;
+  key.ips[side] = headers.src_ip;
+  key.ips[side ^ 1U] = headers.dst_ip;
+  key.ports[side] = source.second;
+  key.ports[side ^ 1U] = destination.second;
+  key.outer_vlan_id = or_zero(headers.link.vlan_id);
+  key.vlan_id = or_zero(headers.link.inner_vlan_id);
+  key.protocol = or_zero(headers.protocol);
+  key.ip_version = or_zero(headers.ip_version);
+  direction->side = side;
 }
 
 // Returns the gap. A packet that is stored late has none.
@@ -67,6 +73,15 @@ uint64_t Arrive(int64_t time, Arrivals* arrivals) {
   arrivals->first = std::min(arrivals->first, time);
   arrivals->last = std::max(arrivals->last, time);
   return gap;
+}
+
+void Prefetch(const void* begin, const void* end) {
+  const char* const last = static_cast<const char*>(end) - 1;
+  for (const char* at = static_cast<const char*>(begin); at < last; at += 64) {
+    __builtin_prefetch(at);
+  }
+  __builtin_prefetch(last);
+  asm volatile("");  // GCC drops calls to a function that only prefetches.
 }
 
 class FlowTracker : public Tracker {
@@ -81,8 +96,11 @@ class FlowTracker : public Tracker {
     if (!headers_.is_ip()) return Advance(time);
     const Sighting sighting{time, packet.wire_length,
                             static_cast<uint32_t>(std::max(headers_.tcp_flags, 0))};
-    Direction direction = DirectionOf(headers_);
-    if (!headers_.fragment && options_.first_bytes.length() == 0) return Queue(direction, sighting);
+    if (!headers_.fragment && options_.first_bytes.length() == 0) {
+      return FindDirection(headers_, Queue(sighting));
+    }
+    Direction direction;
+    FindDirection(headers_, &direction);
     Advance(time);
     if (headers_.fragment && !Join(packet, headers_.fragment, sighting, &direction)) return;
     if (std::string* bytes = Count(direction, sighting)) AppendExcerpt(packet, bytes);
@@ -105,6 +123,8 @@ class FlowTracker : public Tracker {
     }
     return true;
   }
+
+  bool reads_payloads() const override { return false; }
 
   size_t finished() const override { return finished_.size(); }
 
@@ -131,7 +151,7 @@ class FlowTracker : public Tracker {
   void Restore(Cursor* state) override {
     std::vector<std::pair<Direction, Sighting>> queued;
     Restorer{state}(open_, datagrams_, finished_, queued);
-    for (const auto& [direction, sighting] : queued) Queue(direction, sighting);
+    for (const auto& [direction, sighting] : queued) *Queue(sighting) = direction;
   }
 
  private:
@@ -140,7 +160,7 @@ class FlowTracker : public Tracker {
   struct Queued {
     Direction direction;
     Sighting sighting;
-    uint64_t hash;
+    uint32_t hash;
   };
 
   // Counting a packet is mostly waiting for its flow to come from memory. So packets pass through a
@@ -149,13 +169,27 @@ class FlowTracker : public Tracker {
 
   Queued& QueuedAt(size_t place) { return queue_[(queue_front_ + place) % kQueueSize]; }
 
-  void Queue(const Direction& direction, const Sighting& sighting) {
+  // Returns the packet's direction, to be filled in. That is not read until the next call, since
+  // reading small stores back at once in larger pieces stalls the processor.
+  Direction* Queue(const Sighting& sighting) {
     if (queued_ == kQueueSize) CountOldestQueued();
-    Queued& added = QueuedAt(queued_++) = {direction, sighting, Table::Hash(direction.key)};
-    open_.PrefetchSlot(added.hash);
-    if (queued_ < kQueueSize) return;
-    open_.PrefetchEntry(QueuedAt(5).hash);
-    open_.PrefetchNeighbours(QueuedAt(2).hash);
+    if (queued_ >= 1) {
+      Queued& last = QueuedAt(queued_ - 1);
+      open_.PrefetchSlot(last.hash = Table::Hash(last.direction.key));
+    }
+    if (queued_ >= 3) PrefetchFlow(QueuedAt(queued_ - 3));
+    Queued& added = QueuedAt(queued_++);
+    added.sighting = sighting;
+    return &added.direction;
+  }
+
+  void PrefetchFlow(const Queued& packet) const {
+    const Table::Pair* const pair = open_.Guess(packet.hash);
+    if (pair == nullptr) return;
+    const Flow& flow = pair->second;
+    Prefetch(pair, &flow.sides);
+    const FlowSide* const side = &flow.sides[packet.direction.side & 1U];
+    Prefetch(side, side + 1);
   }
 
   void CountOldestQueued() {
@@ -163,7 +197,9 @@ class FlowTracker : public Tracker {
     ++queue_front_;
     --queued_;
     Expire(oldest.sighting.time);
-    Count(oldest.direction, oldest.sighting, oldest.hash);
+    const bool is_hashed = queued_ > 0;
+    Count(oldest.direction, oldest.sighting,
+          is_hashed ? oldest.hash : Table::Hash(oldest.direction.key));
   }
 
   void Expire(int64_t time) {
@@ -221,7 +257,7 @@ class FlowTracker : public Tracker {
     return Count(direction, sighting, Table::Hash(direction.key));
   }
 
-  std::string* Count(const Direction& direction, const Sighting& sighting, uint64_t hash) {
+  std::string* Count(const Direction& direction, const Sighting& sighting, uint32_t hash) {
     if (shard_.count > 1 && !shard_.Owns(static_cast<int64_t>(HashOf(direction.key, 0) >> 1U))) {
       return nullptr;
     }
@@ -248,7 +284,7 @@ class FlowTracker : public Tracker {
   }
 
   // The open flow that a packet at `time` belongs to, new if need be.
-  Flow& FlowAt(const FlowKey& key, uint64_t hash, int64_t time) {
+  Flow& FlowAt(const FlowKey& key, uint32_t hash, int64_t time) {
     const auto entry = open_.Find(key, hash);
     if (entry != open_.end()) {
       const Arrivals& seen = entry->second.arrivals;

@@ -41,6 +41,15 @@ class Pcap : public Container {
 
   const char* name() const override { return "pcap"; }
 
+  ItemSizeGuess PacketSizeGuess() const override {
+    return [dialect = dialect_](const char* head) -> size_t {
+      const auto length = Load<uint32_t>(head + 8, dialect.big_endian);
+      const auto wire_length = Load<uint32_t>(head + 12, dialect.big_endian);
+      const bool fits = length > 0 && length <= wire_length && wire_length <= kAlwaysAllowedBytes;
+      return fits ? dialect.header_size + length : 0;
+    };
+  }
+
  private:
   struct Header {
     uint32_t seconds;
@@ -91,7 +100,7 @@ class Pcap : public Container {
     packet->link_type = link_type_;
     packet->interface = 0;
     input_.Consume(size);
-    PrefetchAhead(size);
+    input_.PrefetchAhead(size);
     last_seconds_ = header.seconds;
     ++packets_;
     return Step::kItem;

@@ -47,6 +47,15 @@ class Pcapng : public Container {
 
   const char* name() const override { return "pcapng"; }
 
+  ItemSizeGuess PacketSizeGuess() const override {
+    return [](const char* head) -> size_t {
+      const bool big_endian = head[0] == 0;
+      const Frame frame{Load<uint32_t>(head, big_endian), Load<uint32_t>(head + 4, big_endian),
+                        big_endian};
+      return HoldsPacket(frame.type) && frame.HasValidLength() ? frame.length : 0;
+    };
+  }
+
  private:
   struct Frame {
     uint32_t type;
@@ -116,7 +125,7 @@ class Pcapng : public Container {
                                input_.offset(), " is damaged: ");
       }
       input_.Consume(frame->length);
-      PrefetchAhead(frame->length);
+      input_.PrefetchAhead(frame->length);
       if (HoldsPacket(frame->type)) ++packets_;
       if (!status.ok()) return Step::kFault;
       if (HoldsPacket(frame->type)) return Step::kItem;

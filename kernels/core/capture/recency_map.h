@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <list>
+#include <memory>
+#include <new>
 #include <random>
 #include <type_traits>
 #include <utility>
@@ -26,121 +27,168 @@ uint64_t HashOf(const Key& key, uint64_t seed) {
 }
 
 // A hash map that is ordered from the least to the most recently used entry. Entries stay in place.
+//
+// Entries are numbered, and the slots and the order are small arrays of those numbers. So they stay
+// in the cache when the entries do not, and using an entry touches no other.
 template <typename Key, typename Value>
 class RecencyMap {
  public:
-  using Entries = std::list<std::pair<Key, Value>>;
-  using Entry = typename Entries::iterator;
+  using Pair = std::pair<Key, Value>;
 
-  RecencyMap() = default;
-  // A copy's slots would point into the original.
-  RecencyMap(RecencyMap&&) noexcept = default;
-  RecencyMap& operator=(RecencyMap&&) noexcept = default;
+  // Valid until that entry is erased. The end has the number 0.
+  struct Entry {
+    Pair& operator*() const { return *pair; }
+    Pair* operator->() const { return pair; }
+    bool operator==(const Entry& other) const { return number == other.number; }
+    bool operator!=(const Entry& other) const { return number != other.number; }
 
-  size_t size() const { return entries_.size(); }
-  bool empty() const { return entries_.empty(); }
-  Entry begin() { return entries_.begin(); }
-  Entry end() { return entries_.end(); }
-  const Entries& entries() const { return entries_; }
+    Pair* pair;
+    uint32_t number;
+  };
+
+  size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  Entry begin() { return empty() ? end() : EntryOf(links_[0].newer); }
+  Entry end() { return {nullptr, 0}; }
+
+  // From the least recent.
+  template <typename Visit>
+  void ForEach(const Visit& visit) const {
+    for (uint32_t at = links_[0].newer; at != 0; at = links_[at].newer) visit(PairOf(at));
+  }
 
   // Seeded at random, so that traffic cannot be made to collide. No output depends on it.
-  static uint64_t Hash(const Key& key) {
+  static uint32_t Hash(const Key& key) {
     static const uint64_t seed = uint64_t{std::random_device()()} << 32U | std::random_device()();
-    return HashOf(key, seed) | uint64_t{1} << 63U;
+    return static_cast<uint32_t>(HashOf(key, seed));
   }
 
-  // The three steps that bring an entry into the cache. Each needs the one before to have arrived.
-  void PrefetchSlot(uint64_t hash) const {
-    if (!empty()) __builtin_prefetch(&slots_[Wrap(hash)]);
-  }
-  void PrefetchEntry(uint64_t hash) const {
-    const Slot* const slot = SlotOf(hash);
-    if (slot == nullptr) return;
-    const char* const bytes = reinterpret_cast<const char*>(&*slot->entry);
-    for (size_t at = 0; at < sizeof *slot->entry + 63; at += 64) {
-      __builtin_prefetch(bytes + std::min(at, sizeof *slot->entry));
-    }
-  }
-  void PrefetchNeighbours(uint64_t hash) {
-    const Slot* const slot = SlotOf(hash);
-    if (slot == nullptr) return;
-    if (slot->entry != begin()) __builtin_prefetch(&*std::prev(slot->entry));
-    if (std::next(slot->entry) != end()) __builtin_prefetch(&*std::next(slot->entry));
+  // For bringing an entry into the cache: first its slot, and then what is needed of the pair that
+  // probably has the key. That is null if there is none, and is not read.
+  void PrefetchSlot(uint32_t hash) const { __builtin_prefetch(&slots_[Wrap(hash)]); }
+  const Pair* Guess(uint32_t hash) const {
+    size_t at = Wrap(hash);
+    while (slots_[at].hash != hash && slots_[at].number != 0) at = Wrap(at + 1);
+    __builtin_prefetch(&links_[slots_[at].number]);
+    return slots_[at].number == 0 ? nullptr : &PairOf(slots_[at].number);
   }
 
   Entry Find(const Key& key) { return Find(key, Hash(key)); }
 
-  Entry Find(const Key& key, uint64_t hash) {
-    if (empty()) return end();
-    const Slot& slot = slots_[PlaceOf(key, hash)];
-    return slot.hash == kFree ? end() : slot.entry;
+  Entry Find(const Key& key, uint32_t hash) {
+    const uint32_t number = slots_[PlaceOf(key, hash)].number;
+    return number == 0 ? end() : EntryOf(number);
   }
 
   // The key's entry, new or not, as the most recent.
   Entry Use(const Key& key) {
-    if (2 * size() >= slots_.size()) Grow();
-    const uint64_t hash = Hash(key);
+    if (2 * size_ >= slots_.size()) Grow();
+    const uint32_t hash = Hash(key);
     Slot& slot = slots_[PlaceOf(key, hash)];
-    if (slot.hash == kFree) {
-      slot = {hash, entries_.emplace(end(), key, Value())};
+    if (slot.number == 0) {
+      slot = {hash, NewNumber()};
+      PairOf(slot.number).first = key;
+      ++size_;
     } else {
-      Touch(slot.entry);
+      Unlink(slot.number);
     }
-    return slot.entry;
+    LinkAsNewest(slot.number);
+    return EntryOf(slot.number);
   }
 
-  void Touch(Entry entry) { entries_.splice(end(), entries_, entry); }
+  void Touch(Entry entry) {
+    Unlink(entry.number);
+    LinkAsNewest(entry.number);
+  }
 
   void Erase(Entry entry) {
     // Moves up each later slot that would otherwise be cut off from its home.
     size_t hole = PlaceOf(entry->first, Hash(entry->first));
-    for (size_t at = Wrap(hole + 1); slots_[at].hash != kFree; at = Wrap(at + 1)) {
+    for (size_t at = Wrap(hole + 1); slots_[at].number != 0; at = Wrap(at + 1)) {
       if (Wrap(at - slots_[at].hash) < Wrap(at - hole)) continue;
       slots_[std::exchange(hole, at)] = slots_[at];
     }
     slots_[hole] = {};
-    entries_.erase(entry);
+    Unlink(entry.number);
+    links_[entry.number].newer = std::exchange(unused_, entry.number);
+    // An assignment would leave a string its memory.
+    std::destroy_at(&entry->second);
+    new (&entry->second) Value();
+    --size_;
   }
 
  private:
-  static constexpr uint64_t kFree = 0;
+  static constexpr size_t kBlockSize = 32;
 
+  struct alignas(64) Cell {
+    Pair pair;
+  };
   struct Slot {
-    uint64_t hash = kFree;
-    Entry entry;
+    uint32_t hash = 0;
+    uint32_t number = 0;
+  };
+  struct Link {
+    uint32_t older = 0;
+    uint32_t newer = 0;
   };
 
-  const Slot* SlotOf(uint64_t hash) const {
-    if (empty()) return nullptr;
-    size_t at = Wrap(hash);
-    while (slots_[at].hash != hash && slots_[at].hash != kFree) at = Wrap(at + 1);
-    return slots_[at].hash == hash ? &slots_[at] : nullptr;
+  Pair& PairOf(uint32_t number) const {
+    return blocks_[number / kBlockSize][number % kBlockSize].pair;
+  }
+  Entry EntryOf(uint32_t number) { return {&PairOf(number), number}; }
+
+  uint32_t NewNumber() {
+    if (unused_ != 0) return std::exchange(unused_, links_[unused_].newer);
+    const size_t number = links_.size();
+    if (number > UINT32_MAX) throw std::bad_alloc();
+    if (number / kBlockSize == blocks_.size()) {
+      blocks_.push_back(std::make_unique<Cell[]>(kBlockSize));
+    }
+    links_.emplace_back();
+    return static_cast<uint32_t>(number);
+  }
+
+  void Unlink(uint32_t number) {
+    const Link link = links_[number];
+    links_[link.older].newer = link.newer;
+    links_[link.newer].older = link.older;
+  }
+
+  void LinkAsNewest(uint32_t number) {
+    const uint32_t newest = std::exchange(links_[0].older, number);
+    links_[number] = {newest, 0};
+    links_[newest].newer = number;
   }
 
   size_t Wrap(uint64_t place) const { return place & (slots_.size() - 1); }
 
   // The key's slot, or the free one that it would take.
-  size_t PlaceOf(const Key& key, uint64_t hash) const {
+  size_t PlaceOf(const Key& key, uint32_t hash) const {
     for (size_t at = Wrap(hash);; at = Wrap(at + 1)) {
       const Slot& slot = slots_[at];
-      if (slot.hash == kFree) return at;
-      if (slot.hash == hash && std::memcmp(&slot.entry->first, &key, sizeof key) == 0) return at;
+      if (slot.number == 0) return at;
+      if (slot.hash == hash && std::memcmp(&PairOf(slot.number).first, &key, sizeof key) == 0) {
+        return at;
+      }
     }
   }
 
   void Grow() {
-    const size_t larger = std::max<size_t>(16, 2 * slots_.size());
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(larger))) {
-      if (slot.hash == kFree) continue;
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.number == 0) continue;
       size_t at = Wrap(slot.hash);
-      while (slots_[at].hash != kFree) at = Wrap(at + 1);
+      while (slots_[at].number != 0) at = Wrap(at + 1);
       slots_[at] = slot;
     }
   }
 
-  Entries entries_;
+  std::vector<std::unique_ptr<Cell[]>> blocks_;
+  // By number: a ring through the end. Erased entries are chained by `newer`, from unused_.
+  std::vector<Link> links_ = std::vector<Link>(1);
+  uint32_t unused_ = 0;
+  size_t size_ = 0;
   // Linear probing in a power of two, at most half full.
-  std::vector<Slot> slots_;
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
 };
 
 }  // namespace tfext

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <list>
+
 namespace tfext {
 namespace {
 
@@ -23,7 +25,10 @@ TEST(RecencyMap, AgreesWithAPlainListThroughGrowthAndErasure) {
       map.Erase(found);
     }
   }
-  EXPECT_EQ(map.entries(), expected);
+  decltype(expected) found;
+  map.ForEach([&](const auto& pair) { found.push_back(pair); });
+  EXPECT_EQ(found, expected);
+  EXPECT_EQ(map.size(), expected.size());
 }
 
 }  // namespace

@@ -92,7 +92,9 @@ Timeline::Progress Timeline::ReadOn(Fault* fault) {
 Status Timeline::Open() {
   CaptureReader& reader = reader_.emplace();
   reader.ReadAheadOn(workers_);
-  return reader.Open(*files_.files, (*files_.paths)[file_], files_.progress);
+  TFEXT_RETURN_IF_ERROR(reader.Open(*files_.files, (*files_.paths)[file_], files_.progress));
+  if (!tracker_->reads_payloads()) reader.ExpectHeadersOnly();
+  return {};
 }
 
 void Timeline::EndFile() {

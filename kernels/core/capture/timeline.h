@@ -39,6 +39,8 @@ class Tracker {
   virtual void Advance(int64_t time) = 0;
   // At the end of the input: closes one thing that is open. False once nothing is.
   virtual bool CloseOne() = 0;
+  // Whether Add() looks past the headers of most packets.
+  virtual bool reads_payloads() const { return true; }
 
   virtual size_t finished() const = 0;
   // Adds a field of the first columns->rows() finished rows.

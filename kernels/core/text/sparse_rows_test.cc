@@ -29,7 +29,7 @@ TEST(ParseNumber, TakesTheWholeIntegerRange) {
 }
 
 TEST(Buckets, EqualsTheModulo) {
-  std::mt19937_64 random;
+  std::mt19937_64 random;  // NOLINT(bugprone-random-generator-seed)
   for (int i = 0; i < 10000; ++i) {
     const uint64_t count = (random() >> (1 + i % 63)) | 1U << (i % 2);
     for (const uint64_t key :
@@ -84,7 +84,7 @@ TEST_P(SparseRows, ARepeatNeverHidesNan) {
 }
 
 TEST_P(SparseRows, EqualsFromCharsAtEveryNumberOfDigits) {
-  std::mt19937_64 random;
+  std::mt19937_64 random;  // NOLINT(bugprone-random-generator-seed)
   const auto digits = [&](int count) {
     std::string text;
     while (count-- > 0) text += static_cast<char>('0' + random() % 10);
@@ -98,7 +98,7 @@ TEST_P(SparseRows, EqualsFromCharsAtEveryNumberOfDigits) {
     const int decimals = i / 20 % 20;
     std::string number = (random() % 2 == 0 ? "-" : "") + digits(whole);
     if (decimals > 0 || random() % 2 == 0) number += "." + digits(decimals);
-    if (whole + decimals == 0) number += "0";
+    if (whole + decimals == 0) number += '0';
     if (random() % 4 == 0) number += Cat("e", static_cast<int>(random() % 48) - 30);
     ASSERT_EQ(ParseNumber(number, &floats.emplace_back()), NumberError::kNone) << number;
     ASSERT_EQ(ParseNumber(number, &doubles.emplace_back()), NumberError::kNone);
