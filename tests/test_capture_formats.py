@@ -178,6 +178,15 @@ def test_compression_is_recognised_by_content(read, container, compress):
     assert read(compress(container(packets)), "plain.pcap")["data"] == packets
 
 
+@pytest.mark.parametrize("container", [build.pcap, build.pcapng])
+def test_a_file_that_is_read_ahead_and_whose_packets_look_like_captures(tmp_path, container):
+    inner = container(build.payloads(30))
+    packets = [inner[: 1 + i * 37 % len(inner)] for i in range(6000)]
+    (tmp_path / "large").write_bytes(container(packets))
+    for field, expected in (("captured_length", [*map(len, packets)]), ("data", packets)):
+        assert flat(tfe.PcapDataset(tmp_path / "large", 999, fields=[field]), field) == expected
+
+
 def test_a_plain_file_named_gz(read):
     assert read(build.pcap([b"abc"]), "capture.pcap.gz")["data"] == [b"abc"]
 
