@@ -1,6 +1,22 @@
+#include <tuple>
+
 #include "kernels/core/capture/excerpt.h"
+#include "kernels/core/capture/header_walk.h"
 #include "kernels/core/capture/traffic_testing.h"
 #include "kernels/core/testing/fuzzing.h"
+
+namespace {
+
+auto Comparable(const tfext::Headers& h) {
+  return std::tie(h.status, h.link.src_mac, h.link.dst_mac, h.link.vlan_id, h.link.inner_vlan_id,
+                  h.link.ether_type, h.network_offset, h.network_end, h.ip_version, h.has_addresses,
+                  h.src_ip, h.dst_ip, h.protocol, h.ttl, h.ip_length, h.fragment_offset,
+                  h.fragment.header, h.transport_offset, h.src_port, h.dst_port, h.tcp_flags,
+                  h.tcp_window, h.tcp_seq, h.tcp_ack, h.icmp_type, h.icmp_code, h.payload_offset,
+                  h.payload_length, h.payload_is_cut);
+}
+
+}  // namespace
 
 // A link type, then a packet.
 std::vector<std::string> tfext::StartingInputs() {
@@ -9,6 +25,8 @@ std::vector<std::string> tfext::StartingInputs() {
   const std::string snap = Hex("aaaa03 000000 0800") + ip;
   const std::string raw = Big16(101);
   return {
+      Big16(1) + frame,
+      Big16(1) + EthernetOf(0x0800, Ipv4Of(kUdp, UdpOf(4789, Hex("0800000000000500") + frame))),
       Big16(1) + EthernetOf(0x8100, Hex("0005 8864 11000001 0030 0021") + ip),
       Big16(1) + EthernetOf(0x8847, Hex("00001140 00000000") + frame),
       Big16(1) + EthernetOf(0x0806, Hex("0001 0800 0604 0001") + std::string(20, 'x')),
@@ -40,6 +58,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (const Tunnels tunnels : {Tunnels::kOuter, Tunnels::kInner, Tunnels::kInnermostIp}) {
     Headers found;
     Decode(packet, tunnels, &found);
+    Headers walked;
+    HeaderWalk(packet, tunnels, &walked, 0, nullptr).Run(packet.link_type);
+    Require(Comparable(found) == Comparable(walked), "the shortcut gives what the walk gives");
     Require(found.payload_offset + found.payload_length <= found.network_end &&
                 found.network_offset <= found.network_end && found.network_end <= length &&
                 found.transport_offset <= found.network_end &&
