@@ -19,8 +19,8 @@ service = tf.data.experimental.service
 
 
 class Cluster:
-    def __init__(self, environment):
-        self.environment, self.processes = environment, []
+    def __init__(self, environment, work_dir):
+        self.environment, self.work_dir, self.processes = environment, work_dir, []
         self.port, *self.worker_ports = free_ports(3)
         self.address = f"127.0.0.1:{self.port}"
 
@@ -34,8 +34,13 @@ class Cluster:
         options = ["--host", "127.0.0.1", "--port", self.worker_ports[number]]
         return self.command("worker", self.address, *options)
 
+    def start_dispatcher(self):
+        self.dispatcher = self.command(
+            "dispatcher", "--port", self.port, "--work-dir", self.work_dir
+        )
+
     def start(self):
-        self.dispatcher = self.command("dispatcher", "--port", self.port)
+        self.start_dispatcher()
         self.workers = [self.start_worker(number) for number in range(2)]
         assert self.dispatcher.stdout.readline() == f"dispatcher ready on port {self.port}\n"
         for worker in self.workers:
@@ -52,8 +57,8 @@ class Cluster:
 
 
 @pytest.fixture(scope="module")
-def cluster(loopback_only):
-    cluster = Cluster(loopback_only)
+def cluster(loopback_only, tmp_path_factory):
+    cluster = Cluster(loopback_only, tmp_path_factory.mktemp("journal"))
     try:
         cluster.start()
         yield cluster
@@ -176,3 +181,15 @@ def test_a_killed_worker_loses_only_what_it_had_taken(cluster, large_file):
     assert 1 <= len(incomplete) <= 8
     next_epoch = cluster.read(dataset).as_numpy_iterator()
     assert sorted(np.concatenate([batch for _, batch in next_epoch])) == list(range(40 * SPLIT))
+
+
+def test_a_restarted_dispatcher_goes_on_from_its_journal(cluster, large_file):
+    dataset = tfe.RecordDataset(large_file, 256, shuffle=True).map(lambda batch: batch["i"])
+    batches = cluster.read(dataset, max_outstanding_requests=2).as_numpy_iterator()
+    found = [next(batches) for _ in range(10)]
+    cluster.dispatcher.kill()
+    cluster.dispatcher.wait()
+    cluster.start_dispatcher()
+    numbers = np.concatenate([*found, *batches]).tolist()
+    # Each worker may miss the one split that was on its way.
+    assert len(set(numbers)) == len(numbers) >= 38 * SPLIT
