@@ -3,6 +3,8 @@
 #include <memory>
 #include <utility>
 
+#include "kernels/recycling_allocator.h"
+
 namespace tfext {
 namespace {
 
@@ -122,7 +124,7 @@ Status BatchToTensors(const RecordBatch& batch, bool single, tf::Allocator* allo
 
 Status SetOutputs(const RecordBatch& batch, bool single, tf::OpKernelContext* context) {
   std::vector<tf::Tensor> tensors;
-  TFEXT_RETURN_IF_ERROR(BatchToTensors(batch, single, context->get_allocator(GpuCompatible()),
+  TFEXT_RETURN_IF_ERROR(BatchToTensors(batch, single, RecyclingAllocator::ForOutputs(context),
                                        WorkersOf(context), &tensors));
   bool fits = static_cast<int>(tensors.size()) == context->num_outputs();
   for (int i = 0; fits && i < context->num_outputs(); ++i) {

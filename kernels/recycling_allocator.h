@@ -1,7 +1,9 @@
 #ifndef KERNELS_RECYCLING_ALLOCATOR_H_
 #define KERNELS_RECYCLING_ALLOCATOR_H_
 
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "kernels/bridge.h"
@@ -22,7 +24,21 @@ class RecyclingAllocator : public tf::Allocator, tf::core::RefCounted {
   };
   using Owner = std::unique_ptr<RecyclingAllocator, Release>;
 
-  static Owner Over(tf::Allocator* backing) { return Owner(new RecyclingAllocator(backing)); }
+  static Owner Over(tf::Allocator* backing) {
+    return Owner(new RecyclingAllocator(backing, size_t{512} << 20U));
+  }
+
+  // For the outputs of ops. Eager kernels are never destroyed, so all share one with a low bound.
+  static tf::Allocator* ForOutputs(tf::OpKernelContext* context) {
+    static std::mutex mutex;
+    static auto* const by_backing = new std::map<tf::Allocator*, Owner>;
+    // A device's allocator lasts for good. The context's may be a profiler's short-lived wrapper.
+    tf::Allocator* const backing = context->device()->GetAllocator(GpuCompatible());
+    const std::lock_guard lock(mutex);
+    Owner& owner = (*by_backing)[backing];
+    if (owner == nullptr) owner.reset(new RecyclingAllocator(backing, size_t{128} << 20U));
+    return owner.get();
+  }
 
   std::string Name() override { return backing_->Name(); }
   tf::AllocatorMemoryType GetMemoryType() const override { return backing_->GetMemoryType(); }
@@ -42,11 +58,12 @@ class RecyclingAllocator : public tf::Allocator, tf::core::RefCounted {
  private:
   static_assert(kAllocatorAlignment <= BufferPool::kAlignment);
 
-  explicit RecyclingAllocator(tf::Allocator* backing)
+  RecyclingAllocator(tf::Allocator* backing, size_t max_idle_bytes)
       : backing_(backing),
         pool_(
             {[backing](size_t size) { return backing->AllocateRaw(BufferPool::kAlignment, size); },
-             [backing](void* block) { backing->DeallocateRaw(block); }}) {}
+             [backing](void* block) { backing->DeallocateRaw(block); }},
+            max_idle_bytes) {}
 
   tf::Allocator* const backing_;
   BufferPool pool_;

@@ -2,6 +2,7 @@
 
 #include "kernels/bridge.h"
 #include "kernels/core/text/string_batch.h"
+#include "kernels/recycling_allocator.h"
 #include "kernels/text_tensors.h"
 
 namespace tfext {
@@ -20,7 +21,7 @@ Status ParseRecords(tf::OpKernelContext* context, const NewLineParser& new_parse
   TFEXT_RETURN_IF_ERROR(ParseStrings(StringsOf<std::string_view>(records), outputs.size(),
                                      new_parser, workers, &segments));
   std::vector<tf::Tensor> tensors;
-  TensorList sink(context->get_allocator(GpuCompatible()), &tensors);
+  TensorList sink(RecyclingAllocator::ForOutputs(context), &tensors);
   TFEXT_RETURN_IF_ERROR(WriteBatch(segments, outputs, options, workers, &sink));
   bool fits = static_cast<int>(tensors.size()) == context->num_outputs();
   for (int i = 0; fits && i < context->num_outputs(); ++i) {

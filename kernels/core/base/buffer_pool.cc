@@ -65,7 +65,7 @@ void BufferPool::Give(void* buffer) {
   const auto capacity = Load<size_t>(block);
   const std::lock_guard lock(mutex_);
   used_bytes_ -= capacity;
-  const size_t allowed = std::clamp(most_used_bytes_, kMebibyte, 512 * kMebibyte);
+  const size_t allowed = std::clamp(most_used_bytes_, kMebibyte, max_idle_bytes_);
   if (closed_ || capacity > allowed) return backing_.free(block);
   // So many are idle only if their sizes are no longer asked for.
   if (idle_bytes_ + capacity > allowed) FreeIdle();

@@ -22,7 +22,9 @@ class BufferPool {
     std::function<void(void*)> free;
   };
 
-  explicit BufferPool(Backing backing) : backing_(std::move(backing)) {}
+  // `max_idle_bytes` is at least a mebibyte.
+  BufferPool(Backing backing, size_t max_idle_bytes)
+      : backing_(std::move(backing)), max_idle_bytes_(max_idle_bytes) {}
   BufferPool(const BufferPool&) = delete;
   BufferPool& operator=(const BufferPool&) = delete;
   // Every buffer must have been given back.
@@ -41,6 +43,7 @@ class BufferPool {
   void FreeIdle();
 
   const Backing backing_;
+  const size_t max_idle_bytes_;
   std::mutex mutex_;
   // Blocks by capacity. A block starts with its capacity, and the buffer follows at kAlignment.
   std::map<size_t, std::vector<char*>> idle_;

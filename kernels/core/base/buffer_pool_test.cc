@@ -29,8 +29,17 @@ class BufferPoolTest : public testing::Test {
   size_t held_ = 0;
   int allocations_ = 0;
   BufferPool pool_{
-      {[this](size_t size) { return Allocate(size); }, [this](void* block) { Free(block); }}};
+      {[this](size_t size) { return Allocate(size); }, [this](void* block) { Free(block); }},
+      size_t{512} << 20U};
 };
+
+TEST_F(BufferPoolTest, NoMoreThanTheBoundStaysIdle) {
+  std::vector<void*> used(9);
+  for (void*& buffer : used) buffer = pool_.Take(size_t{100} << 20U);
+  for (void* buffer : used) pool_.Give(buffer);
+  EXPECT_GT(held_, 0U);
+  EXPECT_LE(held_, size_t{513} << 20U);
+}
 
 TEST_F(BufferPoolTest, BatchesOfSimilarSizeShareAFewBuffers) {
   std::deque<void*> used;

@@ -39,7 +39,7 @@ class SpareBlocks {
   }
 
  private:
-  static constexpr size_t kMaxBytes = size_t{32} << 20U;
+  static constexpr size_t kMaxBytes = size_t{64} << 20U;
   static constexpr size_t kMaxBlocks = 1024;
 
   std::mutex mutex_;
