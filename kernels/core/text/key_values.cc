@@ -19,8 +19,7 @@ class KeyValuesParser final : public LineParser {
 
   Status Parse(std::string_view line, Column* column) override {
     Tokenizer tokens(line, format_.delimiter, format_.delimiter_argument);
-    // A token and its delimiter take two bytes or more.
-    const size_t most = line.size() / 2 + 1 + kSpareValues;
+    const size_t most = RowScanner::RoomFor(line);
     int64_t* const ids = column->ids.Room(most);
     auto* const weights = reinterpret_cast<float*>(column->values.Room(most * sizeof(float)));
     size_t count = scans_ && tokens.NextToken() ? Scan(tokens.rest(), ids, weights) : 0;

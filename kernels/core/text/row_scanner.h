@@ -14,16 +14,20 @@ namespace tfext {
 
 // Reads the numbers of a whole row with vector instructions, which needs HasVectors(). It declines
 // a short row and anything unusual by returning 0. Its twin, Tokenizer, then reads the row or says
-// what is wrong. Outputs need room for every token, and kSpareValues more.
+// what is wrong. Outputs need RoomFor(row) places.
 class RowScanner {
  public:
+  // A token that is not empty takes, with its delimiter, two bytes or more.
+  static size_t RoomFor(std::string_view row) { return row.size() / 2 + 1 + kSpareValues; }
+
   // Reads "1,2,3", and returns the number of tokens.
   template <typename T>
   size_t ReadList(std::string_view row, char delimiter, T* values) {
     const uint32_t size = Copy(row, delimiter);
     const size_t count =
         size == 0 ? 0 : FindAll(delimiter, text_.data(), 0, size, &starts_[1], true);
-    return count > 0 && Read({text_.data(), &starts_[0], 1, count}, delimiter, values) ? count : 0;
+    if (count == 0 || count + kSpareValues > RoomFor(row)) return 0;  // Some tokens are empty.
+    return Read({text_.data(), &starts_[0], 1, count}, delimiter, values) ? count : 0;
   }
 
   // Reads "1:2,3:4".

@@ -94,8 +94,7 @@ class TypedParser final : public SparseRowParser {
 
   // Reads the row's entries in input order.
   Status Tokenize(Tokenizer* tokens) {
-    // A token and its delimiter take two bytes or more.
-    const size_t most = tokens->rest().size() / 2 + 1 + kSpareValues;
+    const size_t most = RowScanner::RoomFor(tokens->rest());
     int64_t* const ids = ids_.Room(most);
     T* const values = values_.Room(most);
     if (has_fields_) fields_.Room(most);

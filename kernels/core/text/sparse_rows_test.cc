@@ -77,6 +77,22 @@ TEST_P(SparseRows, SortsStablyAtEveryLengthAndIdWidth) {
   }
 }
 
+TEST_P(SparseRows, ARowOfEmptyTokensIsRefusedWithinItsRoom) {
+  for (const RowSyntax syntax : {RowSyntax::kIds, RowSyntax::kKeyValues, RowSyntax::kValues}) {
+    for (const std::string_view filler : {",", ":,", " ,"}) {
+      RowFormat format;
+      format.syntax = syntax;
+      format.vectors = GetParam() && HasVectors();
+      std::string row = "1";
+      while (row.size() < 5000) row += filler;
+      TestTensors tensors;
+      const auto new_parser = [&] { return SparseRowParser::For(format); };
+      const OutputSpec output = {Layout::kSparse, format.type, kWidestInBatch};
+      EXPECT_EQ(ParseInto({row}, new_parser, {output}, &tensors).code(), Code::kInvalidArgument);
+    }
+  }
+}
+
 TEST_P(SparseRows, ARepeatNeverHidesNan) {
   const auto matrix =
       Parse({"0:nan,0:1", "0:1,0:nan"}, Layout::kDense, ValueType::kFloat).Values<float>(0);
