@@ -49,10 +49,8 @@ class Pcapng : public Container {
 
   ItemSizeGuess PacketSizeGuess() const override {
     return [](const char* head) -> size_t {
-      const bool big_endian = head[0] == 0;
-      const Frame frame{Load<uint32_t>(head, big_endian), Load<uint32_t>(head + 4, big_endian),
-                        big_endian};
-      return HoldsPacket(frame.type) && frame.HasValidLength() ? frame.length : 0;
+      const std::optional<Frame> frame = FrameAt(head, /*big=*/head[0] == 0);
+      return frame && HoldsPacket(frame->type) && frame->HasValidLength() ? frame->length : 0;
     };
   }
 
