@@ -11,7 +11,11 @@ cc_binary(
     ],
     linkshared = True,
     deps = [
-        "//kernels",
+        "//kernels/capture",
+        "//kernels/dataset",
+        "//kernels/image",
+        "//kernels/sampling",
+        "//kernels/text",
         "//ops",
     ],
 )

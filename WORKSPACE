@@ -33,6 +33,11 @@ installed_library(
 )
 
 installed_library(
+    name = "json",
+    headers = ["nlohmann"],
+)
+
+installed_library(
     name = "gtest",
     headers = ["gtest"],
     libraries = [

@@ -24,7 +24,7 @@ import numpy.typing as npt
 import tensorflow as tf
 
 import tensorflow_ext as tfe
-from tensorflow_ext import cli
+from tensorflow_ext._src.cli import main as cli
 
 CLASSES = 3
 BATCH = 128

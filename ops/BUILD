@@ -12,6 +12,9 @@ cc_library(
     linkstatic = True,
     textual_hdrs = SOURCES.textual_hdrs,
     visibility = ["//:__pkg__"],
-    deps = ["@tensorflow"],
+    deps = [
+        "//kernels/core/capture/decode",
+        "@tensorflow",
+    ],
     alwayslink = True,
 )

@@ -1,4 +1,3 @@
-#include "ops/file_dataset_op.h"
 #include "tensorflow/core/framework/op.h"
 #include "tensorflow/core/framework/shape_inference.h"
 
@@ -45,20 +44,6 @@ absl::Status KeyValuesShapes(InferenceContext* c) {
   return {};
 }
 
-absl::Status LibsvmShapes(InferenceContext* c) {
-  ShapeHandle records;
-  std::vector<tensorflow::PartialTensorShape> shapes;
-  TF_RETURN_IF_ERROR(c->WithRank(c->input(0), 1, &records));
-  TF_RETURN_IF_ERROR(c->GetAttr("output_shapes", &shapes));
-  shapes.resize(c->num_outputs());
-  for (int i = 0; i < c->num_outputs(); ++i) {
-    ShapeHandle shape;
-    TF_RETURN_IF_ERROR(c->MakeShapeFromPartialTensorShape(shapes[i], &shape));
-    c->set_output(i, shape);
-  }
-  return {};
-}
-
 }  // namespace
 
 // A max_id of -1048575 means the widest row of the batch, as in DeepRec.
@@ -95,50 +80,3 @@ REGISTER_OP("TfExt>ParseKeyValues")
     .Output("weights: float32")
     .Output("row_splits: int64")
     .SetShapeFn(KeyValuesShapes);
-
-// A max_id of -1 means the widest row of the batch. kernels/core/text/libsvm.h lists the outputs,
-// and block.h there the tensors of each.
-#define TFEXT_WITH_LIBSVM_OPTIONS(op)                       \
-  op.Attr("max_id: int >= -1")                              \
-      .Attr("index_base: int >= 0")                         \
-      .Attr("multilabel: bool")                             \
-      .Attr("ffm: bool")                                    \
-      .Attr("duplicates: {'keep', 'last', 'sum', 'error'}") \
-      .Attr("dtype: {float32, float64}")
-
-TFEXT_WITH_LIBSVM_OPTIONS(REGISTER_OP("TfExt>ParseLibsvm"))
-    .Input("records: string")
-    .Attr("output_types: list(type) >= 1")
-    .Attr("output_shapes: list(shape) >= 1")
-    .Output("tensors: output_types")
-    .SetShapeFn(LibsvmShapes);
-
-TFEXT_WITH_LIBSVM_OPTIONS(TFEXT_REGISTER_FILE_DATASET("TfExt>LibsvmDataset"));
-
-// The first eight lists have an item for each output. A size is max_id or num_buckets, a default is
-// the value's bytes, list delimiters are the one between tokens and then any within, and a mode is
-// `duplicates` or `key`. The next two have an item for each source; a position of -1 means the
-// name. An empty string is None.
-TFEXT_REGISTER_FILE_DATASET("TfExt>TableDataset")
-    .Attr("kinds: list({'number', 'text', 'hex', 'hashed', 'ids', 'key_values', 'keys'}) >= 1")
-    .Attr("dtypes: list({int32, int64, uint64, float32, float64, string})")
-    .Attr("layouts: list({'fixed', 'stacked', 'sparse', 'dense', 'ragged', 'ragged_pairs'})")
-    .Attr("sizes: list(int)")
-    .Attr("defaults: list(string)")
-    .Attr("list_delimiters: list(string)")
-    .Attr("modes: list(string)")
-    .Attr("source_counts: list(int)")
-    .Attr("source_names: list(string)")
-    .Attr("source_positions: list(int)")
-    .Attr("delimiter: string")
-    .Attr("header: bool")
-    .Attr("skip_lines: int >= 0")
-    .Attr("quote: string")
-    .Attr("strip: {'auto', 'yes', 'no'}")
-    .Attr("blank_rows: {'auto', 'keep', 'skip'}")
-    .Attr("decimal: string")
-    .Attr("thousands: string")
-    .Attr("missing: list(string)")
-    .Attr("encoding: string")
-    .Attr("check_utf8: bool")
-    .Attr("max_bytes: int >= 0");

@@ -3,7 +3,21 @@ load("//third_party:together.bzl", "compiled_together")
 
 SOURCES = compiled_together(
     name = "together",
-    groups = {"module": ["*.cc"]},
+    groups = {
+        "reading": [
+            "arguments.cc",
+            "arrays.cc",
+            "datasets.cc",
+            "module.cc",
+            "values.cc",
+        ],
+        "storage": [
+            "file_systems.cc",
+            "inspection.cc",
+            "manifests.cc",
+            "writer.cc",
+        ],
+    },
 )
 
 # tensorflow_ext._native. The interpreter supplies Python's symbols, so there is no -z defs.
@@ -18,9 +32,20 @@ cc_binary(
     deps = [
         ":parts",
         "//kernels/core/base",
-        "//kernels/core/capture",
-        "//kernels/core/record",
-        "//kernels/core/text",
+        "//kernels/core/batch",
+        "//kernels/core/capture/container",
+        "//kernels/core/capture/decode",
+        "//kernels/core/engine",
+        "//kernels/core/io",
+        "//kernels/core/record/example",
+        "//kernels/core/record/framing",
+        "//kernels/core/record/index",
+        "//kernels/core/record/manifest",
+        "//kernels/core/record/read",
+        "//kernels/core/record/write",
+        "//kernels/core/sources",
+        "//kernels/core/text/columns",
+        "//kernels/core/text/input",
         "@pybind11",
     ],
 )

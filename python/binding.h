@@ -8,16 +8,23 @@
 
 #include <string>
 
-#include "kernels/core/base/file.h"
-#include "kernels/core/base/input_stream.h"
 #include "kernels/core/base/status.h"
+#include "kernels/core/base/value.h"
+#include "kernels/core/io/file.h"
+#include "kernels/core/io/input_stream.h"
 
 namespace tfext {
 
 namespace py = ::pybind11;
 
-// Raises a failure as OSError, DamagedDataError or DataError. Needs the GIL.
+// Raises a failure as OSError, MemoryError, DamagedDataError or DataError. Needs the GIL.
 void Check(const Status& status);
+// The same for a bad argument, as TypeError or ValueError.
+void CheckArguments(const Status& status);
+
+// What is not None, a bool, number, string, list, tuple or dict becomes Value::Foreign.
+Value ToValue(py::handle object);
+py::object FromValue(const Value& value);
 
 // Runs `work`, which returns a Status, without the GIL.
 template <typename Work>
@@ -34,15 +41,17 @@ void RunUnlocked(const Work& work) {
 py::str Text(const std::string& bytes);
 py::list Texts(const std::vector<std::string>& texts);
 
-// Local paths, and URLs through tensorflow_ext._urls. It takes the GIL for those.
-const FileSystem& PythonFileSystems();
+// Local paths, and URLs through tensorflow_ext._src.tfdata.urls. It takes the GIL for those.
+const io::FileSystem& PythonFileSystems();
 
 // Now and then takes the GIL, lets Ctrl-C through, and calls `callback` unless that is None.
 // `callback` must outlive the result.
-Progress ProgressTo(py::handle callback);
+io::Progress ProgressTo(py::handle callback);
 
+void BindArguments(py::module_& module);
+void BindDatasets(py::module_& module);
 void BindInspection(py::module_& module);
-void BindText(py::module_& module);
+void BindManifests(py::module_& module);
 void BindWriter(py::module_& module);
 
 }  // namespace tfext

@@ -1,53 +1,25 @@
 #include <optional>
 #include <set>
 
-#include "kernels/core/base/paths.h"
-#include "kernels/core/base/streams.h"
-#include "kernels/core/capture/capture_reader.h"
-#include "kernels/core/capture/capture_summary.h"
-#include "kernels/core/capture/packet_filter.h"
-#include "kernels/core/record/index_store.h"
-#include "kernels/core/record/inference.h"
-#include "kernels/core/record/record_reader.h"
-#include "kernels/core/record/record_summary.h"
-#include "kernels/core/record/record_table.h"
+#include "kernels/core/capture/container/capture_reader.h"
+#include "kernels/core/capture/container/capture_summary.h"
+#include "kernels/core/record/example/inference.h"
+#include "kernels/core/record/framing/record_reader.h"
+#include "kernels/core/record/index/index_store.h"
+#include "kernels/core/record/read/record_summary.h"
+#include "kernels/core/record/read/record_table.h"
 #include "python/binding.h"
 
 namespace tfext {
 namespace {
 
 using namespace py::literals;
+using namespace capture;
+using namespace record;
 using Paths = std::vector<std::string>;
 
-bool IsDataFile(const FileSystem& files, const std::string& path) {
-  return IsCapture(files, path) || IsRecordFile(files, path);
-}
-
-// Makes a binding of MatchPattern() or ListDataFiles().
-template <auto kFind>
-py::list FindPaths(const std::string& name) {
-  Paths paths;
-  RunUnlocked([&] { return kFind(PythonFileSystems(), name, IsDataFile, &paths); });
-  return Texts(paths);
-}
-
-py::list CapturePaths(Paths names) {
-  RunUnlocked([&] { return ResolveCaptures(PythonFileSystems(), &names); });
-  return Texts(names);
-}
-
-void CheckFilter(const std::string& expression) {
-  Status status;
-  RunUnlocked([&] {
-    status = PacketFilter(expression).Check();
-    return Status();
-  });
-  if (status.code() == Code::kFailedPrecondition) throw py::import_error(status.message());
-  if (!status.ok()) throw py::value_error(status.message());
-}
-
 std::optional<uint64_t> FileSize(const std::string& path) {
-  std::unique_ptr<File> file;
+  std::unique_ptr<io::File> file;
   const Status status = PythonFileSystems().Open(path, &file);
   if (status.code() == Code::kNotFound) return std::nullopt;
   Check(status);
@@ -56,13 +28,13 @@ std::optional<uint64_t> FileSize(const std::string& path) {
 
 py::bytes ReadFile(const std::string& path) {
   std::string bytes;
-  RunUnlocked([&] { return ReadWholeFile(PythonFileSystems(), path, &bytes); });
+  RunUnlocked([&] { return io::ReadWholeFile(PythonFileSystems(), path, &bytes); });
   return bytes;
 }
 
-py::object CompressionOrNone(Compression compression) {
-  if (compression == Compression::kNone) return py::none();
-  return py::str(CompressionName(compression));
+py::object CompressionOrNone(io::Compression compression) {
+  if (compression == io::Compression::kNone) return py::none();
+  return py::str(io::CompressionName(compression));
 }
 
 py::list FieldsOf(const Schema& schema) {
@@ -125,10 +97,11 @@ py::tuple FindCount(const std::string& path, const std::string& given) {
   return py::make_tuple(count, Text(found.location));
 }
 
-py::tuple CountRecords(const std::string& path, const std::string& given) {
+py::tuple CountRecords(const std::string& path, const std::string& given, Reporter* reporter) {
   RecordIndex index;
   RunUnlocked([&] {
-    return FindOrBuildIndex(PythonFileSystems(), path, given, ProgressTo(Py_None), &index);
+    return FindOrBuildIndex(PythonFileSystems(), path, given, ProgressTo(Py_None), reporter,
+                            &index);
   });
   return py::make_tuple(index.count(), index.damage.ok());
 }
@@ -147,7 +120,7 @@ py::tuple RebuildIndex(const std::string& path, const py::object& progress) {
 }
 
 void CheckSeekablePath(const std::string& path) {
-  std::unique_ptr<File> file;
+  std::unique_ptr<io::File> file;
   Check(PythonFileSystems().Open(path, &file));
   Check(CheckSeekable(*file, path));
 }
@@ -156,18 +129,10 @@ void CheckSeekablePath(const std::string& path) {
 
 void BindInspection(py::module_& module) {
   module.def("exists", [](const std::string& path) {
-    return PythonFileSystems().Kind(path) != PathKind::kMissing;
-  });
-  module.def("is_directory", [](const std::string& path) {
-    return PythonFileSystems().Kind(path) == PathKind::kDirectory;
+    return PythonFileSystems().Kind(path) != io::PathKind::kMissing;
   });
   module.def("file_size", FileSize);
   module.def("read_file", ReadFile);
-  module.def("match_pattern", FindPaths<MatchPattern>);
-  module.def("list_data_files", FindPaths<ListDataFiles>);
-  module.def("resolve_captures", CapturePaths);
-  module.def("is_stream", IsStream);
-  module.def("check_filter", CheckFilter);
   module.def("is_capture",
              [](const std::string& path) { return IsCapture(PythonFileSystems(), path); });
   module.def("summarize_capture", CaptureFacts);

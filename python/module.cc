@@ -24,6 +24,8 @@ void Check(const Status& status) {
   py::object error;
   if (status.error_number() != 0) {
     error = errors.attr("os_error")(status.error_number(), message);
+  } else if (status.code() == Code::kResourceExhausted) {
+    error = py::handle(PyExc_MemoryError)(message);
   } else {
     error =
         errors.attr(status.code() == Code::kDataLoss ? "DamagedDataError" : "DataError")(message);
@@ -32,8 +34,14 @@ void Check(const Status& status) {
   throw py::error_already_set();
 }
 
-Progress ProgressTo(py::handle callback) {
-  using Clock = std::chrono::steady_clock;
+void CheckArguments(const Status& status) {
+  if (status.ok()) return;
+  PyErr_SetObject(status.code() == Code::kWrongType ? PyExc_TypeError : PyExc_ValueError,
+                  Text(status.message()).ptr());
+  throw py::error_already_set();
+}
+
+io::Progress ProgressTo(py::handle callback) {
   constexpr auto kInterval = std::chrono::milliseconds(50);
   return [callback, kInterval, due = Clock::now() + kInterval](uint64_t bytes) mutable {
     if (Clock::now() < due) return Status();
@@ -48,7 +56,9 @@ Progress ProgressTo(py::handle callback) {
 }  // namespace tfext
 
 PYBIND11_MODULE(_native, module) {
+  tfext::BindArguments(module);
+  tfext::BindDatasets(module);
   tfext::BindInspection(module);
-  tfext::BindText(module);
+  tfext::BindManifests(module);
   tfext::BindWriter(module);
 }

@@ -9,14 +9,14 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/core/record/example_encoder.h"
+#include "kernels/core/record/example/example_encoder.h"
 #include "python/binding.h"
 
 namespace tfext {
 
 // For an array that tensorflow_ext._samples has checked and converted.
-inline void PointAt(const py::array& array, FeatureValue* feature) {
-  const bool strings = feature->dtype->kind == TypeKind::kString;
+inline void PointAt(const py::array& array, record::FeatureValue* feature) {
+  const bool strings = feature->dtype->kind == record::TypeKind::kString;
   const bool fits =
       strings ? array.dtype().kind() == 'O' : array.itemsize() == feature->dtype->size;
   if (!fits || (array.flags() & py::array::c_style) == 0) {
@@ -49,9 +49,9 @@ class UsualValue {
         scalar_type_(dtype.attr("type")) {}
 
   // `value` must stay alive while `feature` is used.
-  bool Take(py::handle value, FeatureValue* feature) {
+  bool Take(py::handle value, record::FeatureValue* feature) {
     const py::handle type = py::type::handle_of(value);
-    const bool strings = feature->dtype->kind == TypeKind::kString;
+    const bool strings = feature->dtype->kind == record::TypeKind::kString;
     if (type.is(array_type_)) {
       return !strings && TakeArray(py::reinterpret_borrow<py::array>(value), feature);
     }
@@ -64,7 +64,7 @@ class UsualValue {
   }
 
  private:
-  bool TakeArray(const py::array& array, FeatureValue* feature) const {
+  bool TakeArray(const py::array& array, record::FeatureValue* feature) const {
     // An array that came through pickle has an equal dtype, but not the same object.
     const py::dtype dtype = array.dtype();
     if (!(dtype.is(dtype_) || dtype.equal(dtype_)) || (array.flags() & py::array::c_style) == 0 ||
@@ -78,7 +78,7 @@ class UsualValue {
     return true;
   }
 
-  bool TakeNumber(PyObject* value, FeatureValue* feature) {
+  bool TakeNumber(PyObject* value, record::FeatureValue* feature) {
     if (PyLong_CheckExact(value) && feature->dtype->name == "int64") {
       int overflow = 0;
       Store<int64_t>(PyLong_AsLongLongAndOverflow(value, &overflow), number_);
@@ -92,7 +92,7 @@ class UsualValue {
     return true;
   }
 
-  static bool TakeString(PyObject* value, FeatureValue* feature) {
+  static bool TakeString(PyObject* value, record::FeatureValue* feature) {
     const char* bytes = nullptr;
     Py_ssize_t size = 0;
     if (PyBytes_CheckExact(value)) {

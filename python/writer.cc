@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "kernels/core/record/part_writer.h"
+#include "kernels/core/record/write/part_writer.h"
 #include "python/binding.h"
 #include "python/sample_values.h"
 
@@ -19,10 +19,10 @@ class PythonPartWriter {
                    uint64_t max_bytes)
       : columns_(std::move(columns)), max_bytes_(max_bytes) {
     for (const auto& [key, dtype, as_tensor] : columns_) {
-      FeatureValue& feature = features_.emplace_back();
+      record::FeatureValue& feature = features_.emplace_back();
       feature.key = key;
       keys_.emplace_back(key);
-      feature.dtype = DTypeByName(dtype);
+      feature.dtype = record::DTypeByName(dtype);
       feature.as_tensor = as_tensor;
       if (feature.dtype == nullptr) throw py::type_error("records cannot hold " + dtype);
     }
@@ -73,15 +73,24 @@ class PythonPartWriter {
 
   std::vector<Column> columns_;
   uint64_t max_bytes_;
-  std::vector<FeatureValue> features_;
+  std::vector<record::FeatureValue> features_;
   std::vector<py::str> keys_;
   std::vector<UsualValue> usual_;
-  PartWriter writer_;
+  record::PartWriter writer_;
 };
+
+py::bytes TensorProtoOf(const py::array& array, const std::string& dtype) {
+  record::FeatureValue value;
+  value.dtype = record::DTypeByName(dtype);
+  if (value.dtype == nullptr) throw py::type_error("records cannot hold " + dtype);
+  PointAt(array, &value);
+  return record::EncodeTensor(value);
+}
 
 }  // namespace
 
 void BindWriter(py::module_& module) {
+  module.def("encode_tensor", TensorProtoOf);
   py::class_<PythonPartWriter>(module, "PartWriter")
       .def(py::init<const std::string&, std::vector<PythonPartWriter::Column>, bool, uint64_t>())
       .def("add", &PythonPartWriter::Add)

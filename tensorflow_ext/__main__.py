@@ -2,7 +2,7 @@
 
 import sys
 
-from tensorflow_ext.cli import main
+from tensorflow_ext._src.cli.main import main
 
 if __name__ == "__main__":
     sys.exit(main())

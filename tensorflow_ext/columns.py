@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-import tensorflow as tf
-
-from tensorflow_ext import _arguments, _text_arguments
-from tensorflow_ext._text_tensors import Output
+from tensorflow_ext._src.base import checks
+from tensorflow_ext._src.base.core import native
+from tensorflow_ext._src.released import _text_tensors as released
+from tensorflow_ext._src.text import text_checks
 
 __all__ = ["Column", "Hashed", "Hex", "Ids", "KeyValues", "Keys", "Number", "Text"]
 
@@ -20,59 +20,55 @@ Source = str | int | Iterable[str | int]
 
 
 class Column:
-    """The base of the specs. Its attributes are those of the op, in ops/text_ops.cc."""
+    """The base of the specs.
+
+    Attributes:
+        options: What the core reads, in kernels/core/text/columns.
+    """
 
     kind: str
-    output: Output
-    _size = 0
-    _default = b""
-    _delimiters = b""
-    _mode = ""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, **options: Any) -> None:
         if isinstance(source, set | frozenset):
             raise TypeError("source must be a list, since a set has no order")
-        several = isinstance(source, Iterable) and not isinstance(source, str | bytes)
-        items: Any = source if several else [source]
-        self._stacked = several
-        self.sources = [
-            _text_arguments.encoded("source", item)
-            if isinstance(item, str | bytes)
-            else _arguments.integer("a source that is not a name", item, 0, 2**31)
-            for item in items
-        ]
-        if not self.sources:
-            raise ValueError("source is empty")
+        self.options: dict[str, Any] = checks.plain({"kind": self.kind, "source": source} | options)
+        native.check_column(self.options)
 
-    def __repr__(self) -> str:
-        shown = [each.decode() if isinstance(each, bytes) else each for each in self.sources]
-        return f"{type(self).__name__}({shown if self._stacked else shown[0]!r})"
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "options" not in state:
+            state = {"options": released.options_of_pickle(self.kind, state)}
+        self.__dict__.update(state)
+
+    @property
+    def sources(self) -> list[bytes | int]:
+        """The names and positions of the cells that it reads."""
+        source = self.options["source"]
+        listed = source if isinstance(source, list) else [source]
+        return [each.encode() if isinstance(each, str) else each for each in listed]
+
+    @property
+    def output(self) -> released.Output:
+        """The layout, `tf.DType` and width of what it gives."""
+        return released.output_of(self.attributes())
 
     def attributes(self) -> dict[str, list[Any]]:
-        """Returns this column's items of the op's lists."""
-        return {
-            "kinds": [self.kind],
-            "dtypes": [self.output.dtype],
-            "layouts": [self.output.layout],
-            "sizes": [self._size],
-            "defaults": [self._default],
-            "list_delimiters": [self._delimiters],
-            "modes": [self._mode],
-            "source_counts": [len(self.sources)],
-            "source_names": [each if isinstance(each, bytes) else b"" for each in self.sources],
-            "source_positions": [each if isinstance(each, int) else -1 for each in self.sources],
-        }
+        """Returns this column's items of the lists that the op `TfExt>TableDataset` takes."""
+        return released.op_attributes(self.options, self.sources)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.options['source']!r})"
 
 
-class _Scalar(Column):
-    """One value for each cell."""
+class _List(Column):
+    """A cell that holds any number of tokens."""
 
-    def __init__(self, source: Source, dtype: tf.DType) -> None:
-        super().__init__(source)
-        self.output = Output("stacked" if self._stacked else "fixed", dtype, len(self.sources))
+    def __init__(self, source: str | int, **options: Any) -> None:
+        if isinstance(source, Iterable) and not isinstance(source, str | bytes):
+            raise TypeError(f"{type(self).__name__} takes one source, got {source!r}")
+        super().__init__(source, **options)
 
 
-class Number(_Scalar):
+class Number(Column):
     """A decimal number: int32, int64, uint64, float32 or float64.
 
     An empty or missing cell (`NA`, `NULL`) takes `default`, and without one is an error.
@@ -80,23 +76,23 @@ class Number(_Scalar):
 
     kind = "number"
 
-    def __init__(self, source: Source, dtype: Any = tf.float32, default: Any = None) -> None:
-        dtype = _text_arguments.dtype("dtype", dtype, (*_text_arguments.MATRIX_TYPES, tf.uint64))
-        super().__init__(source, dtype)
+    def __init__(self, source: Source, dtype: Any = "float32", default: Any = None) -> None:
+        name = text_checks.type_name(dtype)
+        super().__init__(source, dtype=name)
         if default is not None:
-            self._default = _text_arguments.scalar("default", default, dtype).tobytes()
+            self.options["default"] = text_checks.scalar("default", default, name).tobytes()
 
 
-class Text(_Scalar):
+class Text(Column):
     """The cell as a UTF-8 string."""
 
     kind = "text"
 
     def __init__(self, source: Source) -> None:
-        super().__init__(source, tf.string)
+        super().__init__(source)
 
 
-class Hex(_Scalar):
+class Hex(Column):
     """Up to 64 bits in hexadecimal, with or without `0x`, kept bit for bit in an int64.
 
     An empty or missing cell takes `default`, and without one is an error.
@@ -105,39 +101,19 @@ class Hex(_Scalar):
     kind = "hex"
 
     def __init__(self, source: Source, default: int | None = None) -> None:
-        super().__init__(source, tf.int64)
+        super().__init__(source)
         if default is not None:
-            bits = _arguments.integer("default", default, -(2**63), 2**64 - 1) % 2**64
-            self._default = bits.to_bytes(8, "little")
+            bits = checks.integer("default", default, -(2**63), 2**64 - 1) % 2**64
+            self.options["default"] = bits.to_bytes(8, "little")
 
 
-class Hashed(_Scalar):
+class Hashed(Column):
     """`tf.strings.to_hash_bucket_fast` of the cell, which may be empty."""
 
     kind = "hashed"
 
     def __init__(self, source: Source, num_buckets: int) -> None:
-        super().__init__(source, tf.int64)
-        self._size = _arguments.integer("num_buckets", num_buckets, 1)
-
-
-class _List(Column):
-    """A cell that holds any number of tokens."""
-
-    def __init__(self, source: str | int) -> None:
-        super().__init__(source)
-        if self._stacked:
-            raise TypeError(f"{type(self).__name__} takes one source, got {source!r}")
-
-    def _as_matrix(self, max_id: Any, layout: Any, dtype: Any, duplicates: Any) -> None:
-        layout = _arguments.choice("layout", layout, ("sparse", "dense", "ragged"))
-        self._size = _text_arguments.width(max_id)
-        self._mode = _text_arguments.duplicates(duplicates)
-        if layout == "ragged" and self._mode != "keep":
-            raise ValueError('a ragged layout is in input order, so duplicates must be "keep"')
-        if layout == "ragged" and self.kind == "key_values":
-            layout = "ragged_pairs"
-        self.output = Output(layout, _text_arguments.dtype("dtype", dtype), self._size)
+        super().__init__(source, num_buckets=num_buckets)
 
 
 class Ids(_List):
@@ -156,12 +132,17 @@ class Ids(_List):
         delimiter: str = ",",
         layout: str = "sparse",
         *,
-        dtype: Any = tf.int64,
+        dtype: Any = "int64",
         duplicates: str = "keep",
     ) -> None:
-        super().__init__(source)
-        self._delimiters = _text_arguments.delimiter("delimiter", delimiter)
-        self._as_matrix(max_id, layout, dtype, duplicates)
+        super().__init__(
+            source,
+            max_id=max_id,
+            delimiter=text_checks.delimiter("delimiter", delimiter),
+            layout=layout,
+            dtype=text_checks.type_name(dtype),
+            duplicates=duplicates,
+        )
 
 
 class KeyValues(_List):
@@ -180,19 +161,23 @@ class KeyValues(_List):
         delimiter: str = ",",
         layout: str = "sparse",
         *,
-        dtype: Any = tf.float32,
+        dtype: Any = "float32",
         duplicates: str = "keep",
     ) -> None:
-        super().__init__(source)
-        self._delimiters = _text_arguments.delimiter("delimiter", delimiter, has_keys=True)
-        self._as_matrix(max_id, layout, dtype, duplicates)
+        super().__init__(
+            source,
+            max_id=max_id,
+            delimiter=text_checks.delimiter("delimiter", delimiter, has_keys=True),
+            layout=layout,
+            dtype=text_checks.type_name(dtype),
+            duplicates=duplicates,
+        )
 
 
 class Keys(_List):
     """64-bit, hexadecimal or string keys, as the ragged `(ids, weights)` of `parse_key_values`."""
 
     kind = "keys"
-    output = Output("ragged_pairs", tf.float32)
 
     def __init__(
         self,
@@ -203,10 +188,7 @@ class Keys(_List):
         delimiter: str = ",",
         kv_delim: str | None = ":",
     ) -> None:
-        super().__init__(source)
-        self._mode = _text_arguments.key(key)
-        self._delimiters = b"".join(
-            _text_arguments.key_delimiters("delimiter", delimiter, kv_delim, self._mode)
+        between, within = text_checks.key_delimiters("delimiter", delimiter, kv_delim, key)
+        super().__init__(
+            source, key=key, num_buckets=num_buckets, delimiter=between, kv_delim=within
         )
-        if num_buckets is not None:
-            self._size = _arguments.integer("num_buckets", num_buckets, 1)

@@ -12,8 +12,10 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_ext import _arguments, _tokens
-from tensorflow_ext._examples import (
+from tensorflow_ext._src.base import checks
+from tensorflow_ext._src.base.loader import ops
+from tensorflow_ext._src.sampling import token_ids
+from tensorflow_ext._src.sampling.examples import (
     BLOCK,
     Examples,
     as_examples,
@@ -22,9 +24,8 @@ from tensorflow_ext._examples import (
     spread_seed,
     unbatched,
 )
-from tensorflow_ext._loader import ops
-from tensorflow_ext._tokens import END_ID, PAD_ID, START_ID
-from tensorflow_ext._tracing import unconverted
+from tensorflow_ext._src.sampling.token_ids import END_ID, PAD_ID, START_ID
+from tensorflow_ext._src.tfdata.tf_compat import unconverted
 
 __all__ = ["balanced", "context_windows", "sentences", "sequential", "shuffled", "text_stream"]
 
@@ -71,7 +72,7 @@ def shuffled(
     No example comes again before all have come. A dataset that cannot be read by position is
     shuffled in a buffer that holds all of it.
     """
-    seed = _arguments.integer("seed", seed, -(2**63))
+    seed = checks.integer("seed", seed, -(2**63))
     return _sample(data, batch_size, seed, epoch_size, drop_remainder, first_epoch)
 
 
@@ -85,13 +86,13 @@ def _sample(
 ) -> tf.data.Dataset:
     batch_size = _optional("batch_size", batch_size)
     epoch_size = _optional("epoch_size", epoch_size)
-    drop_remainder = _arguments.flag("drop_remainder", drop_remainder)
+    drop_remainder = checks.flag("drop_remainder", drop_remainder)
     if drop_remainder and batch_size and epoch_size:
         # So that the next epoch starts with what did not fill a batch.
-        whole = _arguments.integer("epoch_size", epoch_size, batch_size) // batch_size
+        whole = checks.integer("epoch_size", epoch_size, batch_size) // batch_size
         epoch_size = whole * batch_size
     if isinstance(data, numbers.Integral):
-        examples: Examples | None = Examples.computed(_arguments.integer("data", data), tf.identity)
+        examples: Examples | None = Examples.computed(checks.integer("data", data), tf.identity)
     else:
         examples = as_examples(data)
     if examples is None:
@@ -109,7 +110,7 @@ def _sample(
 
 
 def _optional(name: str, value: int | None) -> int | None:
-    return None if value is None else _arguments.integer(name, value, 1)
+    return None if value is None else checks.integer(name, value, 1)
 
 
 def _not_empty(count: int) -> int:
@@ -191,7 +192,7 @@ def balanced(
     labels = np.asarray(labels)
     if labels.ndim != 1 or not len(labels):
         raise ValueError(f"labels must be a vector that is not empty, got the shape {labels.shape}")
-    shape = [] if batch_size is None else [_arguments.integer("batch_size", batch_size, 1)]
+    shape = [] if batch_size is None else [checks.integer("batch_size", batch_size, 1)]
     base = spread_seed(seed)
     members, starts, sizes = map(host_tensor, _groups(labels))
 
@@ -221,10 +222,10 @@ def text_stream(
     The text is cut into `batch_size` equal rows, which leaves out fewer than `batch_size` ids at
     its end. The last batch may have fewer steps, unless `drop_remainder` leaves it out.
     """
-    vector = _tokens.id_vector(ids)
-    rows = _arguments.integer("batch_size", batch_size, 1)
-    steps = _arguments.integer("steps", steps, 1)
-    least = steps if _arguments.flag("drop_remainder", drop_remainder) else 1
+    vector = token_ids.id_vector(ids)
+    rows = checks.integer("batch_size", batch_size, 1)
+    steps = checks.integer("steps", steps, 1)
+    least = steps if checks.flag("drop_remainder", drop_remainder) else 1
     length = (vector.shape[0] - 1) // rows
     if length < least:
         raise ValueError(f"a batch needs {rows * least + 1} ids, got {vector.shape[0]}")
@@ -263,10 +264,10 @@ def sentences(
         start_id: The input at a sentence's first word.
         end_id: The target after its last word.
     """
-    examples, lengths = _tokens.sentence_examples(_tokens.id_vector(ids), start_id, end_id)
-    rows = _arguments.integer("batch_size", batch_size, 1)
+    examples, lengths = token_ids.sentence_examples(token_ids.id_vector(ids), start_id, end_id)
+    rows = checks.integer("batch_size", batch_size, 1)
     steps = _optional("steps", steps)
-    drop_remainder = _arguments.flag("drop_remainder", drop_remainder)
+    drop_remainder = checks.flag("drop_remainder", drop_remainder)
     base = spread_seed(seed)
     by_length, starts, sizes = _groups(lengths)
     counts = sizes // rows if drop_remainder else -(-sizes // rows)
@@ -312,5 +313,5 @@ def context_windows(
     nothing of the previous sentence is seen: `pad_id` stands there. Windows are made as they are
     read. Give the result to `sequential` or `shuffled` for batches.
     """
-    size = _arguments.integer("size", size, 1)
-    return _tokens.context_examples(_tokens.id_vector(ids), size, start_id, end_id, pad_id)
+    size = checks.integer("size", size, 1)
+    return token_ids.context_examples(token_ids.id_vector(ids), size, start_id, end_id, pad_id)

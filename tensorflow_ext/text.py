@@ -20,10 +20,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_ext import _arguments, _tokens, samplers
-from tensorflow_ext._examples import host_tensor
-from tensorflow_ext._tokens import END_ID, PAD_ID, START_ID, UNKNOWN_ID
-from tensorflow_ext.data_source import SPLITS, DataSource
+from tensorflow_ext import samplers
+from tensorflow_ext._src.base import checks
+from tensorflow_ext._src.sampling import token_ids
+from tensorflow_ext._src.sampling.data_source import SPLITS, DataSource
+from tensorflow_ext._src.sampling.examples import host_tensor
+from tensorflow_ext._src.sampling.token_ids import END_ID, PAD_ID, START_ID, UNKNOWN_ID
 from tensorflow_ext.errors import DamagedDataError, DataError, NoFilesError
 
 __all__ = ["END_ID", "PAD_ID", "START_ID", "UNKNOWN_ID", "TextSource"]
@@ -71,12 +73,12 @@ class TextSource(DataSource):
         encoding: str | None = None,
         verbatim: bool = False,
     ) -> None:
-        self._verbatim = _arguments.flag("verbatim", verbatim)
-        min_count = _arguments.integer("min_count", min_count, 1)
+        self._verbatim = checks.flag("verbatim", verbatim)
+        min_count = checks.integer("min_count", min_count, 1)
         if max_size is not None:
-            max_size = _arguments.integer("max_size", max_size, len(_MARKERS))
+            max_size = checks.integer("max_size", max_size, len(_MARKERS))
         if context_size is not None:
-            _arguments.integer("context_size", context_size, 1)
+            checks.integer("context_size", context_size, 1)
         if train is None:
             raise ValueError("train is needed, because the vocabulary is fitted on it")
         texts = {
@@ -93,7 +95,7 @@ class TextSource(DataSource):
             self._ids[split] = host_tensor(ids)
         super().__init__(
             **{
-                split: _tokens.sentence_examples(ids, START_ID, END_ID)[0]
+                split: token_ids.sentence_examples(ids, START_ID, END_ID)[0]
                 if context_size is None
                 else samplers.context_windows(ids, context_size)
                 for split, ids in self._ids.items()
@@ -132,7 +134,7 @@ class TextSource(DataSource):
 
     def ids(self, split: str = "train") -> tf.Tensor:
         """Returns a whole split as an int32 vector, in which `END_ID` closes each sentence."""
-        return self._ids[_arguments.choice("split", split, self._ids)]
+        return self._ids[checks.choice("split", split, self._ids)]
 
     def encode(self, text: str) -> Any:
         """Returns the ids of a text, with `END_ID` after each line."""
@@ -141,7 +143,7 @@ class TextSource(DataSource):
     def decode(self, ids: Any) -> str:
         """Returns the words of a vector of ids, without the padding."""
         last = len(self.vocabulary) - 1
-        checked = (_arguments.integer("an id", each, 0, last) for each in np.ravel(ids))
+        checked = (checks.integer("an id", each, 0, last) for each in np.ravel(ids))
         return " ".join(self.vocabulary[each] for each in checked if each != PAD_ID)
 
 

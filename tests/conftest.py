@@ -41,7 +41,7 @@ def two_replicas():
 def loopback_only(tmp_path_factory):
     """The environment for a process whose servers must not be reachable from other machines."""
     library = tmp_path_factory.mktemp("preload") / "loopback_only.so"
-    code = Path(__file__).with_name("loopback_only.cc")
+    code = Path(__file__).parent / "support" / "loopback_only.cc"
     subprocess.run(["g++", "-shared", "-fPIC", code, "-o", library, "-ldl"], check=True)
     return os.environ | {"LD_PRELOAD": str(library), "no_grpc_proxy": "127.0.0.1"}
 

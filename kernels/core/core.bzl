@@ -2,38 +2,54 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 
-def core_package(name, deps, visibility):
+# The TensorFlow kernels, the op definitions and the pybind11 module.
+EDGES = ["//kernels:edges"]
+
+def core_package(name, deps, visibility, test_deps = []):
     """Declares the folder's library, a test of all *_test.cc, and a replay of each *_fuzz.cc.
 
+    The headers named *_testing.h become the library NAME_testing, which other folders' tests may use.
+
     Args:
-      name: The library's name.
+      name: The library's name, which is the folder's.
       deps: What the library needs.
-      visibility: Who may use the library.
+      visibility: Who may use the library. This is what keeps the layers apart.
+      test_deps: What only the tests and fuzzers need.
     """
     cc_library(
         name = name,
-        srcs = native.glob(["*.cc"], exclude = ["*_test.cc", "*_fuzz.cc"]),
+        srcs = native.glob(["*.cc"], exclude = ["*_test.cc", "*_fuzz.cc"], allow_empty = True),
         hdrs = native.glob(["*.h"], exclude = ["*_testing.h"]),
         linkstatic = True,
         visibility = visibility,
         deps = deps,
     )
-    helpers = native.glob(["*_testing.h"], allow_empty = True)
-    cc_test(
-        name = name + "_test",
-        size = "small",
-        srcs = native.glob(["*_test.cc"]) + helpers,
-        linkstatic = True,
-        deps = [name, "//kernels/core/testing", "@gtest"],
+    helpers = name + "_testing"
+    cc_library(
+        name = helpers,
+        testonly = True,
+        hdrs = native.glob(["*_testing.h"], allow_empty = True),
+        visibility = visibility,
+        deps = [name, "//kernels/core/testing"] + test_deps,
     )
+    tests = native.glob(["*_test.cc"], allow_empty = True)
+    if tests:
+        cc_test(
+            name = name + "_test",
+            size = "medium",
+            srcs = tests,
+            linkstatic = True,
+            deps = [helpers, "@gtest"],
+        )
+    folder = native.package_name().removeprefix("kernels/core/")
     for fuzzer in native.glob(["*_fuzz.cc"], allow_empty = True):
         target = fuzzer.removesuffix(".cc")
         cc_test(
             name = target,
-            size = "small",
-            srcs = [fuzzer] + helpers,
+            size = "medium",
+            srcs = [fuzzer],
             data = ["//kernels/core/testing:findings"],
-            env = {"TFE_FUZZ_FINDINGS": "kernels/core/testing/findings/{}/{}".format(name, target)},
+            env = {"TFE_FUZZ_FINDINGS": "kernels/core/testing/findings/{}/{}".format(folder, target)},
             linkstatic = True,
-            deps = [name, "//kernels/core/testing:fuzz_driver"],
+            deps = [helpers, "//kernels/core/testing:fuzz_driver"],
         )

@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from tensorflow_ext import _arguments
-from tensorflow_ext.data_source import DataSource
+from tensorflow_ext._src.base import checks
+from tensorflow_ext._src.sampling.data_source import DataSource
 from tensorflow_ext.datasets import _arrays, _corpora, _pictures
 from tensorflow_ext.datasets._files import DatasetFiles
 
@@ -51,12 +51,12 @@ def load(
         **options: `coarse` for `cifar100`, `extra` for `svhn`, the keywords of `ImageSource` for
             `imagenet`, and those of `TextSource` for the texts.
     """
-    loader = _LOADERS[_arguments.choice("name", name, NAMES)]
+    loader = _LOADERS[checks.choice("name", name, NAMES)]
     files = DatasetFiles(
         name,
         data_dir,
-        download=_arguments.flag("download", download),
+        download=checks.flag("download", download),
         mirror=mirror,
-        progress=_arguments.flag("progress", progress),
+        progress=checks.flag("progress", progress),
     )
     return loader(files, **options)

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from tensorflow_ext._local_files import building_in
-from tensorflow_ext._progress import progress_bar
+from tensorflow_ext._src.base.local_files import building_in
+from tensorflow_ext._src.base.progress import progress_bar
 from tensorflow_ext.errors import DamagedDataError, DataError
 
 Members = Iterator[tuple[PurePosixPath, IO[bytes]]]

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow_ext import _arguments
-from tensorflow_ext.data_source import DataSource
+from tensorflow_ext._src.base import checks
+from tensorflow_ext._src.sampling.data_source import DataSource
 from tensorflow_ext.datasets._files import DatasetFiles
 from tensorflow_ext.errors import DamagedDataError, DataError
 
@@ -92,7 +92,7 @@ def cifar10(files: DatasetFiles) -> DataSource:
 
 def cifar100(files: DatasetFiles, *, coarse: bool = False) -> DataSource:
     """Objects of 100 kinds, or of their 20 groups, 32 x 32 x 3."""
-    kind, chosen = ("coarse", 0) if _arguments.flag("coarse", coarse) else ("fine", 1)
+    kind, chosen = ("coarse", 0) if checks.flag("coarse", coarse) else ("fine", 1)
     folder = files.unpacked(files.listed[0])
     classes = (folder / f"{kind}_label_names.txt").read_text().split()
     train, test = (_read_cifar(folder / f"{n}.bin", 2, chosen, classes) for n in ("train", "test"))
@@ -125,6 +125,6 @@ def _read_svhn(path: Path) -> tuple[Any, Any]:
 
 def svhn(files: DatasetFiles, *, extra: bool = False) -> DataSource:
     """Digits of house numbers, 32 x 32 x 3. `extra` appends the easier ones to `train`."""
-    wanted = files.listed if _arguments.flag("extra", extra) else files.listed[:2]
+    wanted = files.listed if checks.flag("extra", extra) else files.listed[:2]
     train, test, *more = (_read_svhn(files.path(file)) for file in wanted)
     return DataSource(_joined([train, *more]), test=test, classes=_DIGITS)

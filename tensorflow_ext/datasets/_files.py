@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-from tensorflow_ext._local_files import user_cache
+from tensorflow_ext._src.base.local_files import user_cache
 from tensorflow_ext.datasets import _archives, _catalogue
 from tensorflow_ext.datasets._archives import Members
 from tensorflow_ext.datasets._catalogue import File

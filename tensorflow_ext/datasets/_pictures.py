@@ -8,7 +8,7 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from tensorflow_ext.data_source import DataSource
+from tensorflow_ext._src.sampling.data_source import DataSource
 from tensorflow_ext.datasets._archives import Members, tar_members
 from tensorflow_ext.datasets._arrays import read_matlab
 from tensorflow_ext.datasets._files import DatasetFiles

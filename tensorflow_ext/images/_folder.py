@@ -13,17 +13,18 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_ext import _arguments, samplers
-from tensorflow_ext._examples import (
+from tensorflow_ext import samplers
+from tensorflow_ext._src.base import checks
+from tensorflow_ext._src.base.local_files import user_cache
+from tensorflow_ext._src.sampling.batching import BatchOptions
+from tensorflow_ext._src.sampling.examples import (
     Examples,
     epoch_steps,
     has_fixed_shapes,
     host_tensor,
     spread_seed,
 )
-from tensorflow_ext._local_files import user_cache
-from tensorflow_ext._source import SourceOptions
-from tensorflow_ext._tracing import unconverted
+from tensorflow_ext._src.tfdata.tf_compat import unconverted
 from tensorflow_ext.errors import NoFilesError
 from tensorflow_ext.images import _index, _records
 from tensorflow_ext.images._sampling import Sampling, Size
@@ -61,14 +62,14 @@ class ImageFolder:
         sort_key: Callable[[str], Any] | None = None,
         classes: Sequence[str] | None = None,
     ) -> None:
-        self._cache = _arguments.choice("cache", cache, _index.CACHE_MODES)
+        self._cache = checks.choice("cache", cache, _index.CACHE_MODES)
         self._roots = _local_roots(roots)
         listings = _index.list_images(self._roots, cache, _optional_path(cache_path))
         found = {name for (_, below), top in listings.items() if not below for name in top.folders}
         if classes is None:
             self.classes = sorted(sorted(found), key=sort_key)
         else:
-            self.classes = _arguments.names("classes", classes)
+            self.classes = checks.names("classes", classes)
             if others := sorted(found - set(self.classes)):
                 raise ValueError(
                     f"{', '.join(self._roots)}: {others[0]!r} is not among the classes"
@@ -142,7 +143,7 @@ class ImageFolder:
                 before shuffling.
             on_error: `"raise"` names an unreadable file. `"skip"` reports it on standard error.
         """
-        options = SourceOptions.check(batch_size, drop_remainder, shard, on_error)
+        options = BatchOptions.check(batch_size, drop_remainder, shard, on_error)
         sampling = Sampling(load_size, sample_size, sample, channels, on_error == "skip")
         images = self._examples(sampling, spread_seed(seed))
         if options.batch_size and not callable(sample) and not has_fixed_shapes(images):
@@ -157,7 +158,7 @@ class ImageFolder:
             if drop_remainder and options.batch_size and epoch_size is None:
                 epoch_size = len(self) // count
         order: dict[str, Any] = {"epoch_size": epoch_size, "drop_remainder": drop_remainder}
-        if _arguments.flag("shuffle", shuffle):
+        if checks.flag("shuffle", shuffle):
             return samplers.shuffled(images, options.batch_size or None, seed=seed, **order)
         if options.batch_size or epoch_size is not None:
             return samplers.sequential(images, options.batch_size or None, **order)
@@ -217,7 +218,7 @@ class ImageFolder:
 
 
 def _local_roots(roots: Any) -> list[str]:
-    paths = [os.fsdecode(path) for path in _arguments.static_paths(roots, "roots") or ()]
+    paths = [os.fsdecode(path) for path in checks.static_paths(roots, "roots") or ()]
     if not paths or any("://" in path for path in paths):
         raise ValueError(f"roots must be local directories, got {roots!r}")
     if len({os.path.realpath(path) for path in paths}) != len(paths):
@@ -226,7 +227,7 @@ def _local_roots(roots: Any) -> list[str]:
 
 
 def _optional_path(path: Any) -> Path | None:
-    return None if path is None else Path(os.fsdecode(_arguments.absolute_path(path)))
+    return None if path is None else Path(os.fsdecode(checks.absolute_path(path)))
 
 
 def _file_stamp(path: str) -> bytes:

@@ -19,7 +19,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tensorflow_ext._local_files import replace_file, user_cache
+from tensorflow_ext._src.base.local_files import replace_file, user_cache
 from tensorflow_ext.errors import DamagedDataError, DataError
 
 CACHE_MODES = ("writeonce", "overwrite", "nocache", "readonly")

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from tensorflow_ext._examples import BLOCK, Examples
-from tensorflow_ext._local_files import building_in, replace_file
-from tensorflow_ext._tracing import unconverted
+from tensorflow_ext._src.base.local_files import building_in, replace_file
+from tensorflow_ext._src.record.writer import write_records
+from tensorflow_ext._src.sampling.examples import BLOCK, Examples
+from tensorflow_ext._src.tfdata.sources import RecordDataset
+from tensorflow_ext._src.tfdata.tf_compat import unconverted
 from tensorflow_ext.errors import DataError
-from tensorflow_ext.record_dataset import RecordDataset
-from tensorflow_ext.record_writer import write_records
 
 # It marks the folder as a cache, and is empty while the records are written.
 _STAMP = ".images"

@@ -10,9 +10,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_ext import _arguments
-from tensorflow_ext._loader import ops
-from tensorflow_ext._tracing import unconverted
+from tensorflow_ext._src.base import checks
+from tensorflow_ext._src.base.loader import ops
+from tensorflow_ext._src.tfdata.tf_compat import unconverted
 
 Size = int | tuple[int, int]
 _LONGEST_SIDE = 2**16
@@ -22,7 +22,7 @@ def _pair(name: str, size: Any) -> tuple[int, int]:
     sides = list(size) if isinstance(size, list | tuple) else [size, size]
     if len(sides) != 2:
         raise ValueError(f"{name} must be a number or (height, width), got {size!r}")
-    height, width = (_arguments.integer(name, side, 1, _LONGEST_SIDE) for side in sides)
+    height, width = (checks.integer(name, side, 1, _LONGEST_SIDE) for side in sides)
     return height, width
 
 
@@ -160,7 +160,7 @@ class Sampling:
         if callable(self.sample):
             if self.sample_size is not None:
                 raise ValueError("a function as sample= decides the size; leave sample_size out")
-        elif _arguments.choice("sample", self.sample, ("resize", *_CROPS)) != "resize":
+        elif checks.choice("sample", self.sample, ("resize", *_CROPS)) != "resize":
             if self.sample_size is None or self.load_size is None:
                 raise ValueError(f"sample={self.sample!r} needs load_size and sample_size")
             height, width = _pair("sample_size", self.sample_size)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorflow_ext.data_source import SPLITS, DataSource
+from tensorflow_ext._src.sampling.data_source import SPLITS, DataSource
 from tensorflow_ext.images._folder import ImageFolder
 from tensorflow_ext.images._sampling import Size
 

@@ -3,11 +3,11 @@
 import pickle
 
 import pytest
-import release_cases as cases
 import tensorflow as tf
-from release_values import RELEASE, copy_of_data, plain, stored
 
+import release_cases as cases
 import tensorflow_ext as tfe
+from release_values import RELEASE, copy_of_data, plain, stored
 
 CHECKPOINTS = stored("checkpoints")
 CONTENT = stored("content")

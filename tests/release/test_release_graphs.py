@@ -2,10 +2,10 @@
 
 import pytest
 import tensorflow as tf
-from release_ops import described
-from release_values import RELEASE, copy_of_data, plain, stored
 
 import tensorflow_ext as tfe
+from release_ops import described
+from release_values import RELEASE, copy_of_data, plain, stored
 
 OPS = stored("ops")
 CALLS = stored("saved_model")

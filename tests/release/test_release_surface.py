@@ -8,8 +8,9 @@ import os
 
 import numpy as np
 import pytest
-import release_surface as surface
 import tensorflow as tf
+
+import release_surface as surface
 from release_values import stored
 
 MODULES = stored("surface")

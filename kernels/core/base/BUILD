@@ -3,11 +3,8 @@ load("//kernels/core:core.bzl", "core_package")
 core_package(
     name = "base",
     visibility = [
-        "//kernels:__subpackages__",
-        "//python:__pkg__",
+        "//kernels:edges",
+        "//kernels/core:__subpackages__",
     ],
-    deps = [
-        "@zlib",
-        "@zstd",
-    ],
+    deps = ["@json"],
 )

@@ -16,7 +16,7 @@ class Arena {
       used_ = 0;
     }
     if (current_ == blocks_.size()) {
-      const size_t block = std::max({size, kSmallestBlock, total_ / 2});
+      const size_t block = std::max({size, std::min(total_, kUsualBlock), total_ / 2});
       blocks_.push_back({std::unique_ptr<char[]>(new char[block]), block});
       total_ += block;
     }
@@ -27,10 +27,13 @@ class Arena {
   // Takes back the end of the last buffer.
   void Release(size_t size) { used_ -= size; }
 
+  // The memory that it holds.
+  size_t size() const { return total_; }
+
   void Clear() { current_ = used_ = 0; }
 
  private:
-  static constexpr size_t kSmallestBlock = size_t{64} << 10U;
+  static constexpr size_t kUsualBlock = size_t{64} << 10U;
 
   struct Block {
     std::unique_ptr<char[]> bytes;

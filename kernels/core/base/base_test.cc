@@ -7,8 +7,8 @@
 #include "kernels/core/base/bytes.h"
 #include "kernels/core/base/crc32c.h"
 #include "kernels/core/base/parallel.h"
-#include "kernels/core/base/read_ahead.h"
 #include "kernels/core/base/status.h"
+#include "kernels/core/base/thread_pool.h"
 
 namespace tfext {
 namespace {
@@ -64,17 +64,19 @@ TEST(ParallelFor, FinishesThoughNoHelperStartsInTime) {
   EXPECT_EQ(runs, 5);
 }
 
-TEST(ReadAheadQueue, KeepsOrderAndClosingReleasesTheProducer) {
-  ReadAheadQueue<int> queue;
-  std::atomic<int> pushed = 0;
-  std::thread producer([&] {
-    while (queue.Push(pushed++, size_t{8} << 20U)) {
-    }
+TEST(ParallelFor, PassesOnAnExceptionFromAnyThread) {
+  ThreadPool pool(3);
+  std::atomic<int> runs = 0;
+  const auto task = [&](size_t i) {
+    ++runs;
+    if (i % 7 == 3) throw std::bad_alloc();
+  };
+  const Status status = WithoutThrowing([&] {
+    ParallelFor(pool.workers(), 100, task);
+    return Status();
   });
-  for (int i = 0; i < 100; ++i) EXPECT_EQ(queue.Pop(), i);
-  queue.Close();
-  producer.join();
-  EXPECT_LE(pushed, 102);
+  EXPECT_EQ(status.code(), Code::kResourceExhausted);
+  EXPECT_EQ(runs, 100);
 }
 
 }  // namespace

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <exception>
 #include <memory>
 #include <mutex>
+#include <new>
 
 namespace tfext {
 
@@ -20,19 +22,31 @@ void ParallelFor(const Workers& workers, size_t tasks, const std::function<void(
     std::mutex mutex;
     std::condition_variable finished;
     size_t done = 0;
+    std::exception_ptr exception;
   };
   const auto shared = std::make_shared<Shared>();
   const auto work = [shared, tasks, task = &task] {
     size_t done = 0;
-    for (size_t i = shared->next++; i < tasks; i = shared->next++, ++done) (*task)(i);
+    for (size_t i = shared->next++; i < tasks; i = shared->next++, ++done) {
+      try {
+        (*task)(i);
+      } catch (...) {
+        const std::lock_guard lock(shared->mutex);
+        shared->exception = std::current_exception();
+      }
+    }
     const std::lock_guard lock(shared->mutex);
     shared->done += done;
     if (shared->done == tasks) shared->finished.notify_one();
   };
-  for (size_t i = 1; i < threads; ++i) workers.schedule(work);
+  try {
+    for (size_t i = 1; i < threads; ++i) workers.schedule(work);
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): fewer helpers will do.
+  }
   work();
   std::unique_lock lock(shared->mutex);
   shared->finished.wait(lock, [&] { return shared->done == tasks; });
+  if (shared->exception) std::rethrow_exception(shared->exception);
 }
 
 }  // namespace tfext

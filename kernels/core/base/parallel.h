@@ -13,7 +13,8 @@ struct Workers {
 };
 
 // Calls task(0) to task(tasks - 1), in any order, and returns when all are done. The caller works
-// too and never waits for a helper to start, so a busy pool cannot block it.
+// too and never waits for a helper to start, so a busy pool cannot block it. If tasks throw, the
+// caller gets one of the exceptions.
 void ParallelFor(const Workers& workers, size_t tasks, const std::function<void(size_t)>& task);
 
 }  // namespace tfext

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <new>
 #include <system_error>
 
 namespace tfext {
@@ -45,6 +46,12 @@ std::string Quoted(std::string_view bytes, size_t limit) {
     }
   }
   return text + (at < bytes.size() ? "\"..." : "\"");
+}
+
+Status CurrentException() try { throw; } catch (const std::bad_alloc&) {
+  return {Code::kResourceExhausted, "out of memory"};
+} catch (const std::exception& error) {
+  return {Code::kUnknown, error.what()};
 }
 
 Status SystemError(std::string_view path) {

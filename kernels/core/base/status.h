@@ -1,6 +1,7 @@
 #ifndef KERNELS_CORE_BASE_STATUS_H_
 #define KERNELS_CORE_BASE_STATUS_H_
 
+#include <exception>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -19,6 +20,8 @@ enum class Code {
   kResourceExhausted = 8,
   kFailedPrecondition = 9,
   kDataLoss = 15,
+  // An argument has the wrong type. TensorFlow lacks this code, and gets kInvalidArgument.
+  kWrongType = 100,
 };
 
 // Joins strings and integers.
@@ -82,6 +85,17 @@ template <typename... Parts>
 
 // Describes the current errno.
 Status SystemError(std::string_view path);
+
+// Describes the exception that is being handled.
+Status CurrentException();
+
+// Runs `work`, which returns a Status, and turns an exception into a failure.
+template <typename Work>
+Status WithoutThrowing(const Work& work) try {
+  return work();
+} catch (const std::exception&) {
+  return CurrentException();
+}
 
 // What a reader found. After kFault it has moved past the fault and can be asked again.
 enum class Step { kItem, kEnd, kFault };

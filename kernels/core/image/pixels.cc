@@ -6,7 +6,7 @@
 
 #include "kernels/core/base/bytes.h"
 
-namespace tfext {
+namespace tfext::image {
 namespace {
 
 // The compiler's portable vectors. At -O2 it would not vectorise these loops by itself.
@@ -133,4 +133,4 @@ void ApplyBmpPalette(std::string_view file, uint8_t* rgb, int64_t pixels) {
   }
 }
 
-}  // namespace tfext
+}  // namespace tfext::image

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace tfext {
+namespace tfext::image {
 
 struct ImageSize {
   int64_t height = 0;
@@ -32,6 +32,6 @@ void ToGrey(uint8_t* rgb, int64_t pixels);
 // gives `rgb` its true colours.
 void ApplyBmpPalette(std::string_view file, uint8_t* rgb, int64_t pixels);
 
-}  // namespace tfext
+}  // namespace tfext::image
 
 #endif  // KERNELS_CORE_IMAGE_PIXELS_H_

@@ -7,7 +7,7 @@
 
 #include "kernels/core/base/bytes.h"
 
-namespace tfext {
+namespace tfext::image {
 namespace {
 
 using Pixels = std::vector<uint8_t>;
@@ -50,4 +50,4 @@ TEST(ApplyBmpPalette, ReadsNothingBeyondACutPalette) {
 }
 
 }  // namespace
-}  // namespace tfext
+}  // namespace tfext::image

@@ -10,6 +10,7 @@ cc_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//kernels/core/base",
+        "//kernels/core/io",
         "@zlib",
         "@zstd",
     ],

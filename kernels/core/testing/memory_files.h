@@ -9,28 +9,28 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/core/base/file.h"
+#include "kernels/core/io/file.h"
 
 namespace tfext {
 
 // A file system in which every path is a file with the same content.
-class MemoryFiles : public FileSystem {
+class MemoryFiles : public io::FileSystem {
  public:
   explicit MemoryFiles(std::string content) : content_(std::move(content)) {}
 
   // Makes reads fail that go past `offset`, as a bad disk would.
   void FailAfter(uint64_t offset) { readable_ = offset; }
 
-  Status Open(const std::string&, std::unique_ptr<File>* file) const override {
+  Status Open(const std::string&, std::unique_ptr<io::File>* file) const override {
     *file = std::make_unique<View>(this);
     return {};
   }
-  PathKind Kind(const std::string&) const override { return PathKind::kFile; }
+  io::PathKind Kind(const std::string&) const override { return io::PathKind::kFile; }
   Status Glob(const std::string&, std::vector<std::string>*) const override { return {}; }
   Status List(const std::string&, std::vector<std::string>*) const override { return {}; }
 
  private:
-  class View : public File {
+  class View : public io::File {
    public:
     explicit View(const MemoryFiles* files) : files_(*files) {}
 

@@ -1,0 +1,68 @@
+#ifndef KERNELS_CORE_CAPTURE_CONTAINER_CONTAINER_H_
+#define KERNELS_CORE_CAPTURE_CONTAINER_CONTAINER_H_
+
+#include <cstdint>
+#include <string>
+
+#include "kernels/core/base/status.h"
+#include "kernels/core/capture/container/packet.h"
+#include "kernels/core/io/input_stream.h"
+
+namespace tfext::capture {
+
+// A capture file format: turns a stream into packets, and finds its way past damage.
+class Container {
+ public:
+  // `input` must outlive the container.
+  explicit Container(io::InputStream* input) : input_(*input) {}
+  virtual ~Container() = default;
+
+  virtual const char* name() const = 0;
+
+  Step Next(Packet* packet, Status* fault) { return ended_ ? Step::kEnd : Read(packet, fault); }
+
+  // How many bytes have to be visible, as far as the visible ones tell, for Next() not to wait.
+  size_t BytesWanted() const { return ended_ ? 0 : FrontPacketEnd(); }
+
+  // Recognises packets for InputStream::ExpectHeadsOnly(). It runs on other threads.
+  virtual io::ItemSizeGuess PacketSizeGuess() const = 0;
+
+  int64_t packets() const { return packets_; }
+
+  void Save(std::string* state) const;
+  void Restore(Cursor* state);
+
+ protected:
+  virtual Step Read(Packet* packet, Status* fault) = 0;
+  virtual size_t FrontPacketEnd() const = 0;
+  virtual void SaveFormat(std::string* state) const = 0;
+  virtual void RestoreFormat(Cursor* state) = 0;
+
+  // Whether an intact packet or block starts at the front of the stream.
+  virtual bool StartsIntact() = 0;
+
+  // Names the packet that is being read, counting from 1 as Wireshark does.
+  std::string PacketName() const { return Cat("packet ", packets_ + 1); }
+
+  // The data ended within `wanted` bytes of `what`. Between packets, that is the proper end.
+  Step EndOfData(const std::string& what, size_t wanted, Status* fault);
+
+  // `what`, at the front of the stream, declares more bytes than are left: either the file is cut
+  // or the length is damaged.
+  Step Overrun(const std::string& what, uint64_t declared, uint64_t left, Status* fault);
+
+  // `what`, at the front of the stream, is damaged. Moves on to the next intact packet.
+  Step Resynchronize(const std::string& what, const std::string& problem, Status* fault);
+
+  io::InputStream& input_;
+  int64_t packets_ = 0;
+
+ private:
+  bool FindIntact();
+
+  bool ended_ = false;
+};
+
+}  // namespace tfext::capture
+
+#endif  // KERNELS_CORE_CAPTURE_CONTAINER_CONTAINER_H_

@@ -1,0 +1,89 @@
+#include <tuple>
+
+#include "kernels/core/capture/decode/excerpt.h"
+#include "kernels/core/capture/decode/header_walk.h"
+#include "kernels/core/capture/decode/packet_testing.h"
+#include "kernels/core/testing/fuzzing.h"
+
+namespace {
+
+auto Comparable(const tfext::capture::Headers& h) {
+  return std::tie(h.status, h.link.src_mac, h.link.dst_mac, h.link.vlan_id, h.link.inner_vlan_id,
+                  h.link.ether_type, h.network_offset, h.network_end, h.ip_version, h.has_addresses,
+                  h.src_ip, h.dst_ip, h.protocol, h.ttl, h.ip_length, h.fragment_offset,
+                  h.fragment.header, h.transport_offset, h.src_port, h.dst_port, h.tcp_flags,
+                  h.tcp_window, h.tcp_seq, h.tcp_ack, h.icmp_type, h.icmp_code, h.payload_offset,
+                  h.payload_length, h.payload_is_cut);
+}
+
+}  // namespace
+
+// A link type, then a packet.
+std::vector<std::string> tfext::StartingInputs() {
+  using namespace capture;
+  const std::string ip = Ipv4Of(kTcp, TcpOf(2, 0, "text"));
+  const std::string frame = EthernetOf(0x0800, ip);
+  const std::string snap = Hex("aaaa03 000000 0800") + ip;
+  const std::string raw = Big16(101);
+  return {
+      Big16(1) + frame,
+      Big16(1) + EthernetOf(0x0800, Ipv4Of(kUdp, UdpOf(4789, Hex("0800000000000500") + frame))),
+      Big16(1) + EthernetOf(0x8100, Hex("0005 8864 11000001 0030 0021") + ip),
+      Big16(1) + EthernetOf(0x8847, Hex("00001140 00000000") + frame),
+      Big16(1) + EthernetOf(0x0806, Hex("0001 0800 0604 0001") + std::string(20, 'x')),
+      Big16(0) + Hex("02000000") + ip,
+      Big16(113) + Hex("0000 0001 0006 0200000000010000 0004") + snap,
+      Big16(276) + Hex("0800 0000 00000001 0001 00 06 0200000000010000") + ip,
+      Big16(127) + Hex("00000900 02000000 30 8801 0000") + std::string(24, 'm') + snap,
+      raw + Hex("48000030 00000000 40060000 c0000201 c0000202 07070400000000 4405050100") +
+          TcpOf(2, 0, "").substr(0, 16),
+      raw + Ipv4Of(1, Hex("0301 0000 00000000") + ip),
+      raw + Ipv4Of(47, Hex("1000 88be 00000001 1000000000000000") + frame),
+      raw + Ipv4Of(47, Hex("1000 22eb 00000001 200000000000000000000000") + frame),
+      raw + Ipv4Of(kUdp, UdpOf(4789, Hex("0800000000000500") + frame), 0x2000),
+      raw + Ipv4Of(kUdp, UdpOf(6081, Hex("0100080000000500 00000000") + ip)),
+      raw + Ipv4Of(kUdp, UdpOf(2152, Hex("34ff0030 00000001 00000085 01000000") + ip)),
+      raw + Ipv6Of(0, Hex("2c00c20400000100 0400000100000007") + ip),
+      raw + Ipv6Of(58, Hex("8700000000000000") + std::string(16, 't') + Hex("0101020000000001")),
+  };
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace tfext;
+  using namespace tfext::capture;
+  if (size < 2) return 0;
+  const std::vector<char> bytes(data + 2, data + size);
+  // The bits above the link type stand for a snap length.
+  const auto wire_length = static_cast<uint32_t>(bytes.size() + data[0] / 2);
+  const Packet packet{{}, {bytes.data(), bytes.size()}, wire_length, data[0] % 2 * 256 + data[1]};
+  const auto length = static_cast<int32_t>(bytes.size());
+  for (const Tunnels tunnels : {Tunnels::kOuter, Tunnels::kInner, Tunnels::kInnermostIp}) {
+    Headers found;
+    Decode(packet, tunnels, &found);
+    Headers walked;
+    HeaderWalk(packet, tunnels, &walked, 0, nullptr).Run(packet.link_type);
+    Require(Comparable(found) == Comparable(walked), "the shortcut gives what the walk gives");
+    Require(found.payload_offset + found.payload_length <= found.network_end &&
+                found.network_offset <= found.network_end && found.network_end <= length &&
+                found.transport_offset <= found.network_end &&
+                found.fragment.begin <= found.fragment.end && found.fragment.end <= length,
+            "offsets lie within the packet");
+    Require(found.status != PacketStatus::kOk || (found.has_addresses && found.payload_length >= 0),
+            "a good packet has addresses and a payload");
+  }
+  for (const char* start : {"link", "network", "transport", "payload"}) {
+    Excerpt plain;
+    Excerpt masking;
+    Require(plain.Configure(200, start, {}).ok() &&
+                masking.Configure(200, start, {"mac", "ip", "ports", "checksums", "sequence"}).ok(),
+            "the names are known");
+    std::vector<uint8_t> whole(200);
+    std::vector<uint8_t> masked(200);
+    Require(
+        plain.Cut(packet, whole.data()) == masking.Cut(packet, masked.data()) &&
+            std::equal(whole.begin(), whole.end(), masked.begin(),
+                       [](uint8_t before, uint8_t after) { return after == before || after == 0; }),
+        "a mask only zeroes");
+  }
+  return 0;
+}

@@ -1,0 +1,135 @@
+// The decoder's inside. The layers are in walk_links.cc, walk_ip.cc, walk_transport.cc and
+// walk_tunnels.cc; walk_options.cc finds what only a mask cares about.
+
+#ifndef KERNELS_CORE_CAPTURE_DECODE_HEADER_WALK_H_
+#define KERNELS_CORE_CAPTURE_DECODE_HEADER_WALK_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "kernels/core/base/bytes.h"
+#include "kernels/core/capture/decode/decoder.h"
+
+namespace tfext::capture {
+
+// One pass through a packet. Each layer's method takes the offset of its header and calls the next.
+class HeaderWalk {
+ public:
+  static constexpr unsigned kIpv4Type = 0x0800;
+  static constexpr unsigned kIpv6Type = 0x86dd;
+
+  HeaderWalk(const Packet& packet, Tunnels tunnels, Headers* headers, unsigned mask,
+             std::vector<ByteRange>* ranges)
+      : data_(packet.data.data()),
+        end_(std::min<size_t>(packet.data.size(), kMaxPacketBytes)),
+        frame_end_(std::max<size_t>(end_, std::min<uint32_t>(packet.wire_length, INT32_MAX))),
+        tunnels_(tunnels),
+        mask_(mask),
+        ranges_(ranges),
+        out_(headers) {}
+
+  void Run(int32_t link_type);
+
+ private:
+  static constexpr size_t kUnknown = SIZE_MAX;
+
+  unsigned U8(size_t at) const { return static_cast<uint8_t>(data_[at]); }
+  unsigned U16(size_t at) const { return Load<uint16_t>(data_ + at, /*big_endian=*/true); }
+  uint32_t U32(size_t at) const { return Load<uint32_t>(data_ + at, /*big_endian=*/true); }
+  static int32_t Int(size_t value) { return static_cast<int32_t>(value); }
+
+  bool Has(size_t at, size_t size) const { return at + size <= end_; }
+
+  // Has(), and sets the status if not.
+  bool Need(size_t at, size_t size) {
+    if (Has(at, size)) return true;
+    out_->status = at + size > declared_end_ ? PacketStatus::kMalformed : PacketStatus::kTruncated;
+    return false;
+  }
+
+  // Ends the walk: nothing from `at` on is understood.
+  void GiveUp(size_t at, PacketStatus status = PacketStatus::kMalformed) {
+    out_->status = status;
+    if (at < end_) Locate(~0U, at, end_ - at);
+  }
+
+  // Comes before Need(), because half an address has to go too.
+  void Locate(unsigned kind, size_t at, size_t size) {
+    if ((mask_ & kind) != 0 && at < end_) ranges_->push_back({at, std::min(at + size, end_)});
+  }
+
+  // Links.
+  void Link(int32_t link_type);
+  void SetMacs(size_t source, size_t destination);
+  void Ethernet(size_t at);
+  void EtherType(unsigned type, size_t at);
+  bool Snap(size_t* at, unsigned* type);
+  void Loopback();
+  void Cooked(size_t size, size_t type_at, size_t device_at, size_t length_at, size_t address_at);
+  void Ppp(size_t at);
+  void Pppoe(size_t at);
+  bool LooksLikeEthernet(size_t at) const;
+  void Mpls(size_t at);
+  void Radiotap();
+  void Wifi(size_t at, bool padded);
+  void NotIp(size_t at);
+
+  // IP.
+  void AnyIp(size_t at);
+  bool BeginIp(size_t at, unsigned version);
+  void Ipv4(size_t at);
+  void Ipv4Options(size_t at, size_t end);
+  void Ipv6(size_t at);
+  void EndIpAt(size_t at, size_t length, bool declared);
+  bool NoteFragment(size_t at, uint32_t id, unsigned protocol, unsigned offset, bool more);
+  void Extensions(unsigned protocol, size_t at);
+  size_t JumboLength(size_t at) const;
+
+  // Transport.
+  void Transport(unsigned protocol, size_t at);
+  void Ports(size_t at);
+  void Tcp(size_t at);
+  void Udp(size_t at, bool lite);
+  void Icmp(size_t at, bool version6);
+  void Payload(size_t at);
+
+  // Tunnels.
+  bool looks_inside() const { return tunnels_ != Tunnels::kOuter || mask_ != 0; }
+  bool GoDeeper(size_t at);
+  bool Enter(size_t at);
+  void Quotation(size_t at);
+  void Gre(size_t at);
+  void Carried(unsigned type, size_t at);
+  void UdpTunnel(unsigned source_port, unsigned destination_port, size_t at);
+  void Gtp(size_t at);
+
+  // Only for masks.
+  void LocateInArp(size_t at);
+  void LocateInIpv6Options(size_t at, size_t end);
+  void LocateInTcpOptions(size_t at, size_t end);
+  void LocateInIcmp(size_t at);
+  void LocateInIcmpv6(size_t at);
+
+  const char* const data_;
+  // Where the current layer ends: in the captured bytes, on the wire, and by a length field.
+  size_t end_;
+  size_t frame_end_;
+  size_t declared_end_ = kUnknown;
+
+  const Tunnels tunnels_;
+  const unsigned mask_;
+  std::vector<ByteRange>* const ranges_;
+
+  Headers* out_;
+  int depth_ = 0;
+  // Within a pseudowire the outer link header stays the one to report.
+  bool keeps_link_ = false;
+  // The last carrier under kInnermostIp. With a mask, it takes what is found deeper down.
+  std::optional<Headers> other_;
+};
+
+}  // namespace tfext::capture
+
+#endif  // KERNELS_CORE_CAPTURE_DECODE_HEADER_WALK_H_

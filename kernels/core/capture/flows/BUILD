@@ -1,0 +1,13 @@
+load("//kernels/core:core.bzl", "core_package")
+
+core_package(
+    name = "flows",
+    test_deps = ["//kernels/core/capture/timeline:timeline_testing"],
+    visibility = ["//kernels/core/sources:__pkg__"],
+    deps = [
+        "//kernels/core/batch",
+        "//kernels/core/capture/decode",
+        "//kernels/core/capture/timeline",
+        "//kernels/core/engine",
+    ],
+)

@@ -1,0 +1,15 @@
+#ifndef KERNELS_CORE_CAPTURE_FLOWS_FLOW_DATASET_H_
+#define KERNELS_CORE_CAPTURE_FLOWS_FLOW_DATASET_H_
+
+#include <memory>
+
+#include "kernels/core/engine/dataset.h"
+
+namespace tfext::capture {
+
+// FlowDataset: a row for each bidirectional flow.
+std::unique_ptr<engine::Dataset> NewFlowDataset(Options& options);
+
+}  // namespace tfext::capture
+
+#endif  // KERNELS_CORE_CAPTURE_FLOWS_FLOW_DATASET_H_

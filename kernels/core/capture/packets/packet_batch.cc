@@ -1,0 +1,76 @@
+#include "kernels/core/capture/packets/packet_batch.h"
+
+#include <string>
+
+namespace tfext::capture {
+namespace {
+
+std::vector<std::string> NamesOf(const std::vector<PacketField>& fields) {
+  std::vector<std::string> names;
+  names.reserve(fields.size());
+  for (const PacketField& field : fields) names.push_back(field.spec.name);
+  return names;
+}
+
+}  // namespace
+
+template <typename T, typename Member>
+PacketField PacketBatch::RowField(const char* name, Member Row::* member, unsigned needs) {
+  return {{name, batch::TypeOf<T>(), {}},
+          kRow | needs,
+          [member](PacketBatch& packets, batch::RowWriter* writer) {
+            return writer->AddNumbers<T>(
+                [rows = packets.rows_.data(), member](size_t i) { return rows[i].*member; });
+          }};
+}
+
+std::vector<PacketField> PacketBatch::AllFields() {
+  const auto emit_data = [](PacketBatch& packets, batch::RowWriter* writer) {
+    return writer->sink()->AdoptStrings(packets.strings_.get(), writer->batch_shape());
+  };
+  const auto emit_bytes = [](PacketBatch& packets, batch::RowWriter* writer) {
+    TFEXT_RETURN_IF_ERROR(packets.bytes_.Emit());
+    return writer->AddRowSplits([&](size_t i) { return packets.rows_[i].captured_length; });
+  };
+  std::vector<PacketField> fields = {
+      RowField<double>("timestamp", &Row::seconds, kSeconds),
+      RowField<int64_t>("timestamp_ns", &Row::nanoseconds, kNanoseconds),
+      {{"data", batch::Type::kString, {}}, kStrings, emit_data},
+      {{"bytes", batch::Type::kUint8, {batch::kAnySize}, batch::Layout::kRagged},
+       kRow | kBytes,
+       emit_bytes},
+      RowField<int32_t>("captured_length", &Row::captured_length),
+      RowField<int64_t>("wire_length", &Row::wire_length),
+      RowField<int32_t>("link_type", &Row::link_type),
+      RowField<int32_t>("interface", &Row::interface),
+      RowField<int32_t>("file_index", &Row::file_index),
+  };
+  for (const batch::OutputSpec& spec : HeaderFields()) {
+    fields.push_back({spec, 0, [name = spec.name](PacketBatch& packets, batch::RowWriter* writer) {
+                        return packets.headers_.Emit(name, writer);
+                      }});
+  }
+  return fields;
+}
+
+PacketBatch::PacketBatch(const std::vector<PacketField>& fields, Tunnels tunnels,
+                         batch::BatchSink* sink)
+    : fields_(fields), headers_(NamesOf(fields), tunnels), bytes_(sink) {
+  for (const PacketField& field : fields) needs_ |= field.needs;
+  if ((needs_ & kStrings) != 0) strings_ = sink->NewStringList();
+}
+
+Status PacketBatch::Emit(batch::RowWriter* writer) {
+  for (const PacketField& field : fields_) TFEXT_RETURN_IF_ERROR(field.emit(*this, writer));
+  return {};
+}
+
+void PacketBatch::Clear() {
+  size_ = 0;
+  rows_.clear();
+  headers_.Clear();
+  if (strings_ != nullptr) strings_->Clear();
+  bytes_.Clear();
+}
+
+}  // namespace tfext::capture

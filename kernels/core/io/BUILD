@@ -1,0 +1,15 @@
+load("//kernels/core:core.bzl", "core_package")
+
+core_package(
+    name = "io",
+    visibility = [
+        "//kernels:edges",
+        "//kernels/core:above_io",
+        "//kernels/core/testing:__pkg__",
+    ],
+    deps = [
+        "//kernels/core/base",
+        "@zlib",
+        "@zstd",
+    ],
+)

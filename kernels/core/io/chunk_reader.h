@@ -1,0 +1,56 @@
+#ifndef KERNELS_CORE_IO_CHUNK_READER_H_
+#define KERNELS_CORE_IO_CHUNK_READER_H_
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "kernels/core/base/parallel.h"
+#include "kernels/core/io/file.h"
+#include "kernels/core/io/item_starts.h"
+
+namespace tfext::io {
+
+// Reads a file's next chunks on another thread while the caller parses, since copying out of the
+// page cache takes as long as parsing. The caller reads too whenever it would have to wait, so a
+// busy pool cannot block it.
+class ChunkReader {
+ public:
+  static constexpr size_t kChunkSize = size_t{256} << 10U;
+  // Free in front of each chunk, for the unparsed end of the one before: any IP packet fits.
+  static constexpr size_t kHeadroom = size_t{68} << 10U;
+  static constexpr size_t kBufferSize = kHeadroom + kChunkSize;
+
+  struct Chunk {
+    // Of kBufferSize.
+    std::unique_ptr<char[]> buffer;
+    // Where items seem to start, counted from the end of the headroom.
+    std::vector<uint32_t> item_starts;
+  };
+
+  // Reads the whole chunks from `offset` to the file's size. `file` must outlive it. With
+  // `item_size`, a thread also looks for the items in what it has read, while that is in its cache.
+  ChunkReader(const File& file, uint64_t offset, Workers workers, ItemSizeGuess item_size);
+  ChunkReader(const ChunkReader&) = delete;
+  ChunkReader& operator=(const ChunkReader&) = delete;
+  ~ChunkReader();
+
+  // Where the next chunk starts.
+  uint64_t offset() const;
+
+  // It has no buffer if no whole chunk is left or it could not be read; the caller then reads by
+  // itself, and meets the reason.
+  Chunk Take();
+  // Hands its memory back.
+  void Recycle(Chunk chunk);
+
+ private:
+  struct Shared;
+
+  Workers workers_;
+  std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace tfext::io
+
+#endif  // KERNELS_CORE_IO_CHUNK_READER_H_

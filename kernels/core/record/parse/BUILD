@@ -1,0 +1,12 @@
+load("//kernels/core:core.bzl", "core_package")
+
+core_package(
+    name = "parse",
+    test_deps = ["//kernels/core/batch:batch_testing"],
+    visibility = ["//kernels/core/record:__subpackages__"],
+    deps = [
+        "//kernels/core/batch",
+        "//kernels/core/record/example",
+        "//kernels/core/record/framing",
+    ],
+)

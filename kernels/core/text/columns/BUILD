@@ -1,0 +1,14 @@
+load("//kernels/core:core.bzl", "core_package")
+
+core_package(
+    name = "columns",
+    visibility = [
+        "//kernels:edges",
+        "//kernels/core/text:__subpackages__",
+    ],
+    deps = [
+        "//kernels/core/text/rows",
+        "//kernels/core/text/scan",
+        "//kernels/core/text/sparse",
+    ],
+)

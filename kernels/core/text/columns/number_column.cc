@@ -1,0 +1,108 @@
+// columns.Number and columns.Hex.
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/core/base/bytes.h"
+#include "kernels/core/text/columns/column.h"
+
+namespace tfext::text {
+namespace {
+
+// A vector scan reads the usual cells, and leaves the others to ReadCell().
+template <typename T, bool kIsHex>
+class NumberReader final : public ColumnReader {
+ public:
+  NumberReader(const CellStyle& style, std::optional<T> fallback)
+      : style_(style.numbers), fallback_(fallback) {
+    scans_ = style.vectors && (kIsHex || style_.is_plain());
+    // A word for a missing value may look like a number, such as -999.
+    const char* const digits = kIsHex ? "0123456789abcdefABCDEF" : "0123456789-.";
+    for (const std::string& word : style_.missing) {
+      scans_ &= word.empty() || word.find_first_not_of(digits) != std::string::npos;
+    }
+  }
+
+  void Read(Tile& tile, const std::vector<size_t>& positions, Column* column) override {
+    const size_t slots = tile.slots();
+    const size_t step = positions.size();
+    const T* const fallback = fallback_ ? &*fallback_ : nullptr;
+    T* out = column->ExtendValues<T>(slots * step);
+    T* const values = values_.Room(slots + kSpareValues);
+    for (const size_t position : positions) {
+      const CellRun cells = tile.Cells(position);
+      const auto read = [&](size_t slot) {
+        const Status status = ReadCell(cells[slot], fallback, values + slot);
+        if (!status.ok()) tile.Reject(slot, position, status);
+      };
+      if (scans_) {
+        uint32_t* const missed = missed_.Room(slots);
+        std::for_each_n(missed, Scan(cells, fallback, values, missed), read);
+      } else {
+        for (size_t slot = 0; slot < slots; ++slot) read(slot);
+      }
+      if (step == 1) {
+        std::memcpy(out, values, slots * sizeof(T));
+      } else {
+        for (size_t slot = 0; slot < slots; ++slot) {
+          std::memcpy(out + slot * step, values + slot, sizeof(T));
+        }
+      }
+      ++out;
+    }
+  }
+
+ private:
+  static size_t Scan(const CellRun& cells, const T* fallback, T* values, uint32_t* missed) {
+    if constexpr (kIsHex) {
+      return ScanHexCells(cells, fallback, values, missed);
+    } else {
+      return ScanCells(cells, fallback, values, missed);
+    }
+  }
+
+  Status ReadCell(std::string_view cell, const T* fallback, T* value) const {
+    if constexpr (kIsHex) {
+      return ReadHexCell(cell, style_, fallback, value);
+    } else {
+      return ReadNumberCell(cell, style_, fallback, value);
+    }
+  }
+
+  const NumberStyle& style_;
+  const std::optional<T> fallback_;
+  bool scans_;
+  Buffer<T> values_;
+  Buffer<uint32_t> missed_;
+};
+
+// The option `default` is the bytes of a T, or empty.
+template <typename T, bool kIsHex = false>
+void ReadAs(Options& options, ColumnSpec* column) {
+  const std::string bytes = options.Text("default");
+  std::optional<T> fallback;
+  if (bytes.size() == sizeof(T)) fallback = Load<T>(bytes.data());
+  column->needs_value = !fallback;
+  column->new_reader = [fallback](const CellStyle& style) {
+    return std::make_unique<NumberReader<T, kIsHex>>(style, fallback);
+  };
+}
+
+}  // namespace
+
+void NumberColumn(Options& options, ColumnSpec* column) {
+  using batch::Type;
+  const Type type =
+      batch::ReadType(options, "dtype",
+                      {Type::kInt32, Type::kInt64, Type::kFloat32, Type::kFloat64, Type::kUint64});
+  column->output.type = type;
+  if (type == Type::kUint64) return ReadAs<uint64_t>(options, column);
+  WithValueType(type, [&](auto zero) { ReadAs<decltype(zero)>(options, column); });
+}
+
+void HexColumn(Options& options, ColumnSpec* column) {
+  column->output.type = batch::Type::kInt64;
+  ReadAs<uint64_t, /*kIsHex=*/true>(options, column);
+}
+
+}  // namespace tfext::text

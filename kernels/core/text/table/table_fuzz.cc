@@ -1,0 +1,60 @@
+#include "kernels/core/testing/fuzzing.h"
+#include "kernels/core/text/table/table.h"
+#include "kernels/core/text/table/table_testing.h"
+
+namespace tfext::text {
+namespace {
+
+TableOptions OptionsFor(size_t choice, bool header) {
+  const auto source = [header](int64_t position) {
+    return header ? Value(std::string(1, "abc"[position])) : Value(position);
+  };
+  Value::Dict number = {{"default", choice % 5 < 3 ? "fallback" : ""}};
+  if (choice % 3 != 0) number.emplace_back("dtype", "int64");
+  return TableOf({ColumnOf(choice % 3 == 0 ? "hex" : "number", {source(0)}, number),
+                  ColumnOf("key_values", {source(2)}, {{"dtype", "float32"}, {"delimiter", ","}}),
+                  ColumnOf("text", {source(1), source(0)}),
+                  ColumnOf("hashed", {source(1)}, {{"num_buckets", int64_t{1000}}})},
+                 {{"blank_rows", choice % 2 == 0 ? "keep" : "skip"},
+                  {"strip", choice % 23 > 0 ? Value(choice % 23 > 11) : Value()},
+                  {"missing", "NA"},
+                  {"quote", choice % 7 == 0 ? Value() : Value("\"")}});
+}
+
+void Check(std::string_view text) {
+  // An empty file would only be warned of.
+  const std::string content = Cat(text, "\n0");
+  const TableOptions options = OptionsFor(text.size(), text.find('a') != std::string_view::npos);
+  TableOptions portable = options;
+  portable.vectors = false;
+  const TextSourceOptions usual = {"", 4096, 200};
+  const auto expected = TextPass(content, NewTableFormat(options), usual, 2).Results();
+
+  TextPass front(content, NewTableFormat(portable), {"", 1, 200, false}, 2);
+  auto found = front.Results(text.size() % 4);
+  TextPass back(content, NewTableFormat(options), usual, 2);
+  Require(back.batcher().Restore(front.batcher().Position()).ok(), "a checkpoint can be restored");
+  auto resumed = found;
+  for (const std::string& result : front.Results()) found.push_back(result);
+  for (const std::string& result : back.Results()) resumed.push_back(result);
+  Require(found == expected, "vectors and blocks change nothing");
+  Require(resumed == expected, "a checkpoint resumes exactly");
+}
+
+}  // namespace
+
+}  // namespace tfext::text
+
+std::vector<std::string> tfext::StartingInputs() {
+  using namespace std::string_literals;
+  return {"\xef\xbb\xbfTitle\r\nC,B, a\r\n\"1:2,0:1\",\"x\r\n\"\"y\",-5\r\n,,\r\n,\xc3\xa9,NA\r\n",
+          "sep=;\n1;x;3:0.5,1:2\n\n2; \"y;\" ;\r3;\"z;4:1\n4;w;5:5",
+          "1\tx\t\n22\ty\t7:1e3\n333\t\t1:1,1:2",
+          "\xff\xfe"
+          "1\0|\0\x34\xd8\x1e\xdd|\0\n\0"s};
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  tfext::text::Check({size == 0 ? "" : reinterpret_cast<const char*>(data), size});
+  return 0;
+}

@@ -1,0 +1,33 @@
+// Works out how a file writes its table.
+
+#ifndef KERNELS_CORE_TEXT_TABLE_TABLE_HEAD_H_
+#define KERNELS_CORE_TEXT_TABLE_TABLE_HEAD_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "kernels/core/base/status.h"
+#include "kernels/core/text/input/row_cutter.h"
+#include "kernels/core/text/table/table_options.h"
+
+namespace tfext::text {
+
+struct TableHead {
+  Dialect dialect;
+  // Cells in a row. 0 if the file has no row.
+  size_t width = 0;
+  // Empty without a header.
+  std::vector<std::string> names;
+  // For each output, where its sources are.
+  std::vector<std::vector<size_t>> positions;
+  // A doubt that the user should hear of.
+  std::string notice;
+};
+
+// Reads what precedes the data, and gives the cutter the dialect.
+Status ReadTableHead(const TableOptions& options, RowCutter* cutter, TableHead* head);
+
+}  // namespace tfext::text
+
+#endif  // KERNELS_CORE_TEXT_TABLE_TABLE_HEAD_H_

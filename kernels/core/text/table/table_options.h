@@ -1,0 +1,40 @@
+// What the user says about a table.
+
+#ifndef KERNELS_CORE_TEXT_TABLE_TABLE_OPTIONS_H_
+#define KERNELS_CORE_TEXT_TABLE_TABLE_OPTIONS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/core/base/status.h"
+#include "kernels/core/text/columns/column.h"
+
+namespace tfext::text {
+
+constexpr size_t kMaxColumns = size_t{1} << 22U;
+
+struct TableOptions {
+  // Reads the options of TableDataset that describe the table.
+  explicit TableOptions(Options& options);
+
+  // Whether every cell of a row can be empty.
+  bool AcceptsEmptyRow() const;
+
+  std::vector<ColumnSpec> columns;
+  // What is not given is detected.
+  std::optional<char> delimiter;
+  std::optional<bool> strip;
+  std::optional<bool> keep_blank_rows;
+  bool header = false;
+  int64_t skip_lines = 0;
+  std::optional<char> quote = '"';
+  NumberStyle numbers;
+  bool checks_utf8 = true;
+  bool vectors = HasVectors();
+};
+
+}  // namespace tfext::text
+
+#endif  // KERNELS_CORE_TEXT_TABLE_TABLE_OPTIONS_H_

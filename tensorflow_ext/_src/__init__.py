@@ -1,0 +1,1 @@
+"""The implementation. Nothing here is public: users import from `tensorflow_ext`."""

@@ -1,0 +1,1 @@
+"""What every subject needs. Nothing here imports TensorFlow until an op is asked for."""

@@ -1,0 +1,79 @@
+"""The audio of calls in captures as a dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tensorflow_ext._src.base import checks
+from tensorflow_ext._src.capture.requests import capture_request
+from tensorflow_ext._src.engine.request import Source, given
+
+
+def _payload_types(types: Any) -> list[str]:
+    """Returns entries such as "96 L16/16000"."""
+    if not isinstance(types, Mapping):
+        raise TypeError(f"payload_types must be a dict such as {{96: 'L16/16000'}}, got {types!r}")
+    return sorted(
+        f"{checks.integer('a payload type', number, 0, 127)} {description}"
+        for number, description in types.items()
+    )
+
+
+class RtpAudioArguments(Source):
+    """The G.711 and L16 audio of the RTP streams in captures, with or without SIP.
+
+    An element is a dict of `ssrc`, `payload_type`, `sample_rate`, `start_ns`, `audio` (int16),
+    `received` (false for a lost sample, which is 0), `dtmf`, and the addresses and ports.
+
+    ```python
+    for stream in tfe.RtpAudioDataset("call.pcap"):
+        wave = tf.cast(stream["audio"], tf.float32) / 32768
+    ```
+
+    Args:
+        filenames: As for `PcapDataset`. The files are one timeline, in the order given.
+        batch_size: Elements in a batch, in which `audio` and `received` are ragged.
+        chunk_ms: Yield chunks of this length, and not each stream whole.
+        reorder_ms: How long a chunk waits for late packets.
+        max_gap_ms: The most silence that one jump of the RTP timestamp inserts.
+        idle_timeout: Seconds without a packet that end a stream. `None` means never.
+        payload_types: The formats that no SDP describes, such as `{96: "L16/16000"}`.
+        fields: Yield only these.
+        filter: A tcpdump expression. It needs libpcap.
+        tunnels: `"outer"` does not look into tunnels.
+        max_streams: With so many open, a new stream ends the one that has been idle longest.
+        per_file: End all streams with each file. tf.data service can then share the files out.
+        max_wait_ms: On a stream, how long an element waits for its batch to fill.
+        drop_remainder: Leave out a last short batch, which makes the batch size static.
+        shard: `(index, count)` or a `tf.distribute.InputContext`. RTP streams are dealt in turn,
+            and every shard reads all bytes.
+        on_error: `"raise"` ends and delivers the open streams at damage, and raises
+            `DataLossError`. `"skip"` reports it on standard error and goes on.
+        max_errors: With `"skip"`, raise at the fault after so many in one iteration.
+    """
+
+    def __init__(
+        self,
+        filenames: Any,
+        batch_size: int | None = None,
+        *,
+        chunk_ms: int | None = None,
+        reorder_ms: int = 100,
+        max_gap_ms: int = 60_000,
+        idle_timeout: float | None = 60,
+        payload_types: Mapping[int, str] | None = None,
+        fields: Sequence[str] | None = None,
+        filter: str | None = None,
+        tunnels: str = "inner",
+        max_streams: int = 100_000,
+        per_file: bool = False,
+        max_wait_ms: int | None = None,
+        drop_remainder: bool = False,
+        shard: Any = None,
+        on_error: str = "raise",
+        max_errors: int | None = None,
+    ) -> None:
+        options = given(locals())
+        options["payload_types"] = [] if payload_types is None else _payload_types(payload_types)
+        self._open(capture_request("audio", filenames, options))

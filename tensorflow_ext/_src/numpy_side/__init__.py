@@ -1,0 +1,1 @@
+"""The NumPy side of the sources. Nothing here imports TensorFlow."""

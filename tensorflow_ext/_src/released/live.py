@@ -1,0 +1,5 @@
+"""A released import path."""
+
+from tensorflow_ext._src.capture.live import LiveCapture, sniff
+
+__all__ = ["LiveCapture", "sniff"]

@@ -1,0 +1,5 @@
+"""A released import path."""
+
+from tensorflow_ext._src.record.recipe import Metadata, find
+
+__all__ = ["Metadata", "find"]

@@ -1,0 +1,1 @@
+"""Splits, samplers and preprocessing on tf.data."""

@@ -1,0 +1,1 @@
+"""Tables, libsvm and sparse text."""

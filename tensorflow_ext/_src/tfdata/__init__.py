@@ -1,0 +1,1 @@
+"""The tf.data side of the sources."""

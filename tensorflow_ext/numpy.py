@@ -1,0 +1,73 @@
+"""Every source as an iterable of NumPy arrays, for PyTorch, JAX or plain Python.
+
+Each takes the arguments of its namesake in `tensorflow_ext`, and gives the same batches and
+messages. Nothing here imports TensorFlow.
+
+A tensor is a writable `numpy.ndarray`, and strings are an object array of `bytes`. A ragged tensor
+is a `Ragged`, and a sparse one a `scipy.sparse.csr_array`. Damage raises `DamagedDataError` and a
+bad row `DataError`, after which the iterator can go on.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tensorflow_ext._src.capture.audio import RtpAudioArguments
+from tensorflow_ext._src.capture.flows import FlowArguments
+from tensorflow_ext._src.capture.packets import PcapArguments
+from tensorflow_ext._src.numpy_side.assembly import Ragged, assembler
+from tensorflow_ext._src.numpy_side.source import Iterator, NumpySource
+from tensorflow_ext._src.record.records import RecordArguments
+from tensorflow_ext._src.text.libsvm import LibsvmArguments
+from tensorflow_ext._src.text.table import TableArguments
+
+__all__ = [
+    "FlowDataset",
+    "Iterator",
+    "LibsvmDataset",
+    "PcapDataset",
+    "Ragged",
+    "RecordDataset",
+    "RtpAudioDataset",
+    "TableDataset",
+]
+
+
+class PcapDataset(PcapArguments, NumpySource):
+    __doc__ = PcapArguments.__doc__
+
+
+class FlowDataset(FlowArguments, NumpySource):
+    __doc__ = FlowArguments.__doc__
+
+
+class RtpAudioDataset(RtpAudioArguments, NumpySource):
+    __doc__ = RtpAudioArguments.__doc__
+
+
+class TableDataset(TableArguments, NumpySource):
+    __doc__ = TableArguments.__doc__
+
+
+class LibsvmDataset(LibsvmArguments, NumpySource):
+    __doc__ = LibsvmArguments.__doc__
+
+
+class RecordDataset(RecordArguments, NumpySource):
+    __doc__ = RecordArguments.__doc__
+
+    def gather(self, indices: Any) -> Any:
+        """Reads records by their position in the files, whatever the shuffling and the shard.
+
+        A vector of positions gives one batch, and a scalar one record. A record that cannot be read
+        is an error under either `on_error`.
+        """
+        positions = np.asarray(indices)
+        if positions.size > 0 and positions.dtype.kind not in "iu":
+            raise TypeError(f"indices must be integers, got {positions.dtype.name}")
+        if positions.ndim > 1:
+            raise ValueError(f"indices must be a scalar or a vector, got shape {positions.shape}")
+        arrays = self._request.core.gather(positions.ravel().tolist(), positions.ndim == 0)
+        return assembler(self._request, [None] * positions.ndim)(arrays)
