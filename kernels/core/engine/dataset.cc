@@ -21,6 +21,7 @@ SourceContext Dataset::Context() const {
   context.files = files_;
   context.paths = &paths_;
   context.shard = settings_.shard;
+  context.subset = settings_.subset;
   context.single = settings_.single;
   context.reporter = reporter_;
   return context;
@@ -52,7 +53,7 @@ uint32_t Dataset::OrderChecksum() const {
   std::string text = Cat("TfExt>", name_, " shard ", shard.index, "/", shard.count);
   for (const std::string& path : paths_) text += "/" + io::BaseName(path);
   if (settings_.shuffle) text += Cat(" seed ", settings_.seed);
-  return Crc32c(text + OrderDescription());
+  return Crc32c(text + settings_.subset.Description() + OrderDescription());
 }
 
 Status Dataset::Gather(const std::vector<int64_t>&, bool, const Workers&, batch::BatchSink*) const {

@@ -19,7 +19,7 @@ Shard ReadShard(Options& options) {
 
 }  // namespace
 
-Settings::Settings(Options& options) : shard(ReadShard(options)) {
+Settings::Settings(Options& options) : shard(ReadShard(options)), subset(options) {
   const int64_t batch_size = options.OptionalInteger("batch_size", {0}).value_or(0);
   single = batch_size == 0;
   batching.batch_size = std::max<int64_t>(batch_size, 1);

@@ -16,6 +16,7 @@ struct Settings {
   bool single = false;
   BatchOptions batching;
   Shard shard;
+  Subset subset;
   bool skip_faults = false;
   int64_t max_errors = FaultPolicy::kNoLimit;
   bool shuffle = false;

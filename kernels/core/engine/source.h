@@ -15,6 +15,7 @@
 #include "kernels/core/engine/fault_policy.h"
 #include "kernels/core/io/file.h"
 #include "kernels/core/io/input_stream.h"
+#include "kernels/core/engine/subset.h"
 
 namespace tfext::engine {
 
@@ -46,6 +47,8 @@ struct SourceContext {
   Workers workers;
   // Fails once the pass has been abandoned.
   io::Progress progress;
+  // The source leaves out the rows whose draw is not in it.
+  Subset subset = {};
 
   batch::Shape BatchShape(int64_t rows) const {
     return single ? batch::Shape() : batch::Shape{rows};
