@@ -5,10 +5,10 @@ from __future__ import annotations
 import subprocess
 import sys
 
-from tfe_build import fuzz, release, tidy, tools
+from tfe_build import fuzz, reference, release, tidy, tools
 from tfe_build.bazel import Bazel
 
-_PROGRAMS = {"fuzz": fuzz.main, "tidy": tidy.main, "wheel": release.main}
+_PROGRAMS = {"docs": reference.main, "fuzz": fuzz.main, "tidy": tidy.main, "wheel": release.main}
 
 
 def main(command: str, *arguments: str) -> int:
