@@ -1,4 +1,4 @@
-"""What the parts that run without TensorFlow raise. Datasets and ops raise `tf.errors`."""
+"""What `tfe.numpy` and the writers raise. tf.data sources and ops raise `tf.errors`."""
 
 from __future__ import annotations
 

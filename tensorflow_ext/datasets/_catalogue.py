@@ -1,4 +1,4 @@
-"""The published files of each dataset. docs/datasets.md names the source of every entry."""
+"""The published files of each dataset. docs/guides/datasets.md names the source of every entry."""
 
 from __future__ import annotations
 

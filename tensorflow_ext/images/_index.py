@@ -1,4 +1,4 @@
-"""Lists the image files under some roots, and caches the list. docs/images.md has the format.
+"""Lists the image files under some roots, and caches the list. docs/guides/images.md has the format.
 
 The cache holds each directory's listing with a stamp. Opening costs one `stat` a directory, and
 only one whose stamp has changed is listed again.
