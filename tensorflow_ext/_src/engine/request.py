@@ -13,6 +13,7 @@ from typing import Any
 
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
+from tensorflow_ext._src.engine import numbered_shards
 
 # Empty for single rows. Otherwise it holds the batch size, or None if that varies.
 BatchShape = Sequence[int | None]
@@ -91,7 +92,11 @@ class Request:
         """Finds the files that the argument `filenames` stands for, and returns the request."""
         names = checks.static_paths(filenames, standard_input=standard_input)
         self.filenames = filenames if names is None else None
-        return self.of_paths(None if names is None else self.core.resolve(names, self.reporter))
+        if names is None:
+            return self.of_paths(None)
+        paths = self.core.resolve(names, self.reporter)
+        numbered_shards.warn_of_missing(names, paths, self.reporter)
+        return self.of_paths(paths)
 
     def changed(self, **options: Any) -> Request:
         """Returns a request for the same files with some other options."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
+from tensorflow_ext._src.engine import numbered_shards
 from tensorflow_ext._src.engine.request import Arrangement, Request, Source, given
 from tensorflow_ext._src.record import record_files
 from tensorflow_ext._src.record.record_files import RecordFile
@@ -106,6 +107,7 @@ class RecordArguments(Source):
         arrangement = Arrangement(label=label if isinstance(label, str | None) else tuple(labels))
         request = Request("records", options, arrangement, reporter)
         paths = [os.fsencode(file.path) for file in files]
+        numbered_shards.warn_of_missing(names or [], paths, reporter)
         self._open(request.of_files(filenames) if names is None else request.of_paths(paths))
 
     @property

@@ -1,7 +1,5 @@
 #include "kernels/core/record/read/record_table.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -11,13 +9,6 @@
 
 namespace tfext::record {
 namespace {
-
-// Leaves most descriptors to the rest of the program, and to other datasets.
-size_t MaxOpenFiles() {
-  rlimit limit{};
-  return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? std::clamp<size_t>(limit.rlim_cur / 8, 1, 4096)
-                                               : 1;
-}
 
 Status Stale(const std::string& place) {
   return FailedPrecondition(place, " is not what the index describes: the index is stale. Run",
@@ -125,21 +116,15 @@ std::optional<Extent> RecordTable::ExtentOf(const Location& location) const {
 
 Status RecordTable::OpenFile(size_t file, std::shared_ptr<io::File>* opened) {
   const std::lock_guard lock(mutex_);
-  if (open_files_[file] == nullptr) {
-    const std::string& path = files_.paths[file];
-    std::unique_ptr<io::File> fresh;
-    TFEXT_RETURN_IF_ERROR(files_.ExplainUnopened(file, files_.files->Open(path, &fresh)));
-    if (!checked_[file]) TFEXT_RETURN_IF_ERROR(CheckSeekable(*fresh, path));
-    checked_[file] = true;
-    // Access is random, so the oldest is as good a choice as any.
-    if (opening_order_.size() >= MaxOpenFiles()) {
-      open_files_[opening_order_.front()].reset();
-      opening_order_.pop_front();
-    }
-    open_files_[file] = std::move(fresh);
-    opening_order_.push_back(file);
-  }
-  *opened = open_files_[file];
+  *opened = open_files_[file].lock();
+  if (*opened != nullptr) return {};
+  const std::string& path = files_.paths[file];
+  std::unique_ptr<io::File> fresh;
+  TFEXT_RETURN_IF_ERROR(files_.ExplainUnopened(file, files_.files->Open(path, &fresh)));
+  if (!checked_[file]) TFEXT_RETURN_IF_ERROR(CheckSeekable(*fresh, path));
+  checked_[file] = true;
+  open_files_[file] = *opened = std::move(fresh);
+  keeper_.Keep(*opened);
   return {};
 }
 

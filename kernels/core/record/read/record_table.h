@@ -2,7 +2,6 @@
 #define KERNELS_CORE_RECORD_READ_RECORD_TABLE_H_
 
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -15,6 +14,7 @@
 #include "kernels/core/io/input_stream.h"
 #include "kernels/core/record/index/index.h"
 #include "kernels/core/record/parse/record_loader.h"
+#include "kernels/core/record/read/open_files.h"
 
 namespace tfext::record {
 
@@ -73,9 +73,9 @@ class RecordTable {
   bool loaded_ = false;
   std::vector<RecordIndex> indexes_;
   std::vector<int64_t> starts_;
-  std::vector<std::shared_ptr<io::File>> open_files_;
+  std::vector<std::weak_ptr<io::File>> open_files_;
   std::vector<bool> checked_;
-  std::deque<size_t> opening_order_;
+  FileKeeper keeper_;
 };
 
 // Fails for a compressed file, in which no record can be reached without those before it.
