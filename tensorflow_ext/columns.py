@@ -1,7 +1,7 @@
 """What `TableDataset` makes of a table's columns.
 
-A `source` is a name from the header, or a position that counts from 0. For `Number`, `Text`, `Hex`
-and `Hashed` it can be a list of those, whose cells are stacked to `[batch, len(source)]`.
+A `source` is a name from the header, or a position that counts from 0. For all but `Ids`,
+`KeyValues` and `Keys` it can be a list of those, whose cells are stacked to `[batch, len(source)]`.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.released import _text_tensors as released
 from tensorflow_ext._src.text import text_checks
 
-__all__ = ["Column", "Hashed", "Hex", "Ids", "KeyValues", "Keys", "Number", "Text"]
+__all__ = ["Bool", "Column", "Hashed", "Hex", "Ids", "KeyValues", "Keys", "Number", "Text"]
 
 Source = str | int | Iterable[str | int]
 
@@ -81,6 +81,18 @@ class Number(Column):
         super().__init__(source, dtype=name)
         if default is not None:
             self.options["default"] = text_checks.scalar("default", default, name).tobytes()
+
+
+class Bool(Column):
+    """`true`, `t`, `yes`, `y` or `1`, or their opposites, in any letter case.
+
+    An empty or missing cell takes `default`, and without one is an error.
+    """
+
+    kind = "bool"
+
+    def __init__(self, source: Source, default: bool | None = None) -> None:
+        super().__init__(source, default=default)
 
 
 class Text(Column):

@@ -3,6 +3,7 @@
 import tensorflow as tf
 
 import tensorflow_ext as tfe
+from sides import read_on_both_sides
 
 
 def rows_of(value):
@@ -36,3 +37,10 @@ def saved(path, content):
 def read_table(folder, content, columns, batch_size=2, **options):
     path = saved(folder / "t.csv", content)
     return joined(tfe.TableDataset(path, columns, batch_size, **options))
+
+
+def read_on_both(folder, content, columns, **options):
+    """Returns a table's rows by output and the warnings, which are the same on both sides."""
+    path = saved(folder / "t.csv", content)
+    _, report = read_on_both_sides("TableDataset", path, columns, 2, **options)
+    return joined(tfe.TableDataset(path, columns, 2, **options)), list(report.messages)

@@ -38,18 +38,25 @@ class TableArguments(Source):
         filenames: A path, pattern, directory or URL, a list of them, or a string tensor.
         columns: Maps the name of each output to a spec from `tfe.columns`.
         batch_size: Rows in a batch. `None` gives single rows.
-        delimiter: One ASCII character. `None` detects comma, tab, semicolon or bar in each file.
+        delimiter: One ASCII character, or `"whitespace"` for any run of spaces and tabs. `None`
+            detects comma, tab, semicolon or bar in each file.
         header: Whether each file has one. `None` means yes if a source is a name.
         label: Yield `(the other outputs, this one)`, as `model.fit` takes them.
         skip_lines: Lines to pass at the top of each file. Titles above a named header need none.
         quote: The character around a cell that holds delimiters or line ends, or `None`.
+        escape: The character, such as a backslash, that makes the one after it plain text.
+        comment: A mark such as `"#"`. A line that starts with it is left out, and so is the rest
+            of a line in which it stands between blanks, outside quotes.
+        row_names: Whether each row starts with a cell that the header does not name, which is
+            passed over. `None` means yes if they are quoted and differ, as R writes them.
         strip: Whether spaces around a text cell are padding. `None` means yes if one follows
             every delimiter. Around numbers they always are.
         blank_rows: `"keep"` or `"skip"` a row whose cells are all empty. `None` skips it if a
             column needs a value, and otherwise decides with a warning.
         decimal: `"."` or `","`. `None` is a point.
         thousands: The mark between groups of digits, if there is one.
-        missing: Words that count as an empty `Number` or `Hex` cell, in any letter case.
+        missing: Words that count as an empty cell, in any letter case. `Text` and `Hashed` keep
+            them.
         encoding: A codec's name, or `"bytes"` to take cells as they are. `None` reads UTF-8,
             UTF-16 and UTF-32.
         max_bytes: A larger dense output is an error.
@@ -72,6 +79,9 @@ class TableArguments(Source):
         label: str | None = None,
         skip_lines: int = 0,
         quote: str | None = '"',
+        escape: str | None = None,
+        comment: str | None = None,
+        row_names: bool | None = None,
         strip: bool | None = None,
         blank_rows: str | None = None,
         decimal: str | None = None,

@@ -5,7 +5,7 @@ namespace tfext::text {
 // Each reads the options of its kind and completes the spec.
 using ColumnKind = void(Options& options, ColumnSpec* column);
 ColumnKind NumberColumn, HexColumn, TextColumn, HashedColumn, IdsColumn, KeyValuesColumn,
-    KeysColumn;
+    KeysColumn, BoolColumn;
 
 namespace {
 
@@ -16,7 +16,8 @@ constexpr std::pair<std::string_view, ColumnKind*> kKinds[] = {
     {"hashed", HashedColumn},         // hashed_column.cc
     {"ids", IdsColumn},               // list_column.cc
     {"key_values", KeyValuesColumn},  // list_column.cc
-    {"keys", KeysColumn},             // list_column.cc
+    {"keys", KeysColumn},             // keys_column.cc
+    {"bool", BoolColumn},             // bool_column.cc
 };
 
 CellSource ReadSource(Options& options, const Value& source) {

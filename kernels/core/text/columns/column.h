@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "kernels/core/base/options.h"
+#include "kernels/core/base/reporter.h"
 #include "kernels/core/batch/output_spec.h"
 #include "kernels/core/text/columns/number_cells.h"
 #include "kernels/core/text/rows/block.h"
@@ -53,6 +54,8 @@ class ColumnReader {
 struct CellStyle {
   const NumberStyle& numbers;
   bool vectors;
+  // Takes warnings, unless it is null.
+  Reporter* reporter = nullptr;
 };
 
 // An output, and the cells that it is made of.

@@ -15,24 +15,34 @@ namespace {
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kDigits = "0123456789";
 
-bool IsMissing(std::string_view cell, const NumberStyle& style) {
+bool EqualsInAnyCase(std::string_view one, std::string_view other) {
   const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c | 0x20 : +c; };
-  return cell.empty() ||
-         std::any_of(style.missing.begin(), style.missing.end(), [&](const std::string& word) {
-           return std::equal(word.begin(), word.end(), cell.begin(), cell.end(),
-                             [&](char a, char b) { return lower(a) == lower(b); });
-         });
+  return std::equal(one.begin(), one.end(), other.begin(), other.end(),
+                    [&](char a, char b) { return lower(a) == lower(b); });
 }
 
 template <typename T>
 Status FallBack(std::string_view cell, const T* fallback, T* value) {
-  if (fallback == nullptr) {
-    return InvalidArgument(
-        cell.empty() ? "the cell is empty" : Quoted(cell) + " is a missing value",
-        ", and the column has no default=");
-  }
+  if (fallback == nullptr) return LacksDefault(cell);
   *value = *fallback;
   return {};
+}
+
+// R writes 100000 as 1e+05, and does so only where no digit is lost. printf's %g, which rounds,
+// leaves six digits in nine cases out of ten, and Excel writes a capital E.
+void SpellOutRoundInteger(std::string* text) {
+  const size_t mark = text->find("e+");
+  if (mark == kNowhere || mark + 4 != text->size()) return;
+  std::string digits = text->substr(0, mark);
+  const size_t sign = StartsWith(digits, "-") ? 1 : 0;
+  if (digits.size() > sign + 1 && digits[sign + 1] != '.') return;
+  if (digits.size() > sign + 1) digits.erase(sign + 1, 1);
+  uint64_t exponent = 0;
+  const size_t count = digits.size() - sign;
+  if (ParseNumber(text->substr(mark + 2), &exponent) == NumberError::kNone && exponent < 15 &&
+      count > 0 && count < 6 && count <= exponent + 1) {
+    *text = digits + std::string(exponent + 1 - count, '0');
+  }
 }
 
 // With the typographic minus and spaces as their ASCII twins.
@@ -80,16 +90,20 @@ bool Normalize(const NumberStyle& style, bool integer, std::string* text) {
     if (integer && !doubtful && rest.find_first_not_of('0', 1) == kNowhere) rest.clear();
   }
   *text = whole + rest;
+  if (integer) SpellOutRoundInteger(text);
   return true;
 }
 
 std::string Hint(std::string_view cell, const std::string& text, const NumberStyle& style) {
   if (!IsUtf8(cell)) return "; it is not UTF-8 either, so give the file's encoding=";
   if (!IsAscii(text)) return "; it has a character that is not ASCII";
+  if (TruthOf(text)) return "; columns.Bool reads it";
+  if (StartsWith(text, "# ")) return R"(; comment="#" leaves such lines out)";
   if (text.find_first_of(kDigits) == kNowhere) {
     return "; if it stands for no value, list it in missing=; for a header, title or total see"
            " header=, skip_lines= and on_error=";
   }
+  if (text.find(" #") != kNowhere) return R"(; comment="#" leaves out what follows " # ")";
   if (text.back() == '-' || text.back() == ')') return "; a negative number starts with a minus";
   if (text.find_first_not_of("0123456789+-., '") != kNowhere) return "";
   if (style.decimal || style.thousands) {
@@ -104,11 +118,33 @@ std::string Hint(std::string_view cell, const std::string& text, const NumberSty
 
 }  // namespace
 
+bool NumberStyle::IsMissing(std::string_view cell) const {
+  return cell.empty() || std::any_of(missing.begin(), missing.end(), [&](const std::string& word) {
+           return EqualsInAnyCase(word, cell);
+         });
+}
+
+Status LacksDefault(std::string_view cell) {
+  return InvalidArgument(cell.empty() ? "the cell is empty" : Quoted(cell) + " is a missing value",
+                         ", and the column has no default=");
+}
+
+std::optional<bool> TruthOf(std::string_view cell) {
+  // pandas writes 1.0 in a column with gaps.
+  constexpr std::pair<std::string_view, std::string_view> kWords[] = {
+      {"true", "false"}, {"1", "0"}, {"t", "f"}, {"yes", "no"}, {"y", "n"}, {"1.0", "0.0"}};
+  for (const auto& [yes, no] : kWords) {
+    if (EqualsInAnyCase(cell, yes)) return true;
+    if (EqualsInAnyCase(cell, no)) return false;
+  }
+  return std::nullopt;
+}
+
 template <typename T>
 Status ReadNumberCell(std::string_view cell, const NumberStyle& style, const T* fallback,
                       T* value) {
   cell = Unpadded(cell);
-  if (IsMissing(cell, style)) return FallBack(cell, fallback, value);
+  if (style.IsMissing(cell)) return FallBack(cell, fallback, value);
   if (style.is_plain() && ParseNumberQuickly(cell, value) == NumberError::kNone) return {};
   const std::string ascii = InAscii(cell);
   std::string text = ascii;
@@ -130,7 +166,7 @@ template Status ReadNumberCell(std::string_view, const NumberStyle&, const doubl
 Status ReadHexCell(std::string_view cell, const NumberStyle& style, const uint64_t* fallback,
                    uint64_t* value) {
   cell = Unpadded(cell);
-  if (IsMissing(cell, style)) return FallBack(cell, fallback, value);
+  if (style.IsMissing(cell)) return FallBack(cell, fallback, value);
   const NumberError error = ParseHex(cell, value);
   return error == NumberError::kNone ? Status() : InvalidArgument(HexProblem(cell, error));
 }

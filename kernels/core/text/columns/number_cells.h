@@ -17,12 +17,21 @@ struct NumberStyle {
   // Whether the fast paths read a number as this style does.
   bool is_plain() const { return decimal.value_or('.') == '.' && thousands != '.'; }
 
+  // Whether a cell without padding is empty, or one of the words for no value.
+  bool IsMissing(std::string_view cell) const;
+
   // A point, if the user has not said.
   std::optional<char> decimal;
   std::optional<char> thousands;
   // Cells that count as empty, in any letter case.
   std::vector<std::string> missing;
 };
+
+// The fault of a missing cell in a column without a default.
+Status LacksDefault(std::string_view cell);
+
+// Reads true, t, yes, y and 1, and their opposites, in any letter case.
+std::optional<bool> TruthOf(std::string_view cell);
 
 // Reads a cell, or gives `*fallback`, if there is one, for a missing value. T is any that
 // ParseNumber() takes. A message names the argument that would make sense of the cell.

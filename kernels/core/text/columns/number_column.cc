@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
+#include <utility>
 
 #include "kernels/core/base/bytes.h"
 #include "kernels/core/text/columns/column.h"
+#include "kernels/core/text/columns/rounding_watch.h"
 
 namespace tfext::text {
 namespace {
@@ -13,12 +16,13 @@ namespace {
 template <typename T, bool kIsHex>
 class NumberReader final : public ColumnReader {
  public:
-  NumberReader(const CellStyle& style, std::optional<T> fallback)
-      : style_(style.numbers), fallback_(fallback) {
-    scans_ = style.vectors && (kIsHex || style_.is_plain());
+  NumberReader(const CellStyle& style, std::optional<T> fallback,
+               std::shared_ptr<RoundingWatch> rounding)
+      : style_(style), fallback_(fallback), rounding_(std::move(rounding)) {
+    scans_ = style.vectors && (kIsHex || style.numbers.is_plain());
     // A word for a missing value may look like a number, such as -999.
     const char* const digits = kIsHex ? "0123456789abcdefABCDEF" : "0123456789-.";
-    for (const std::string& word : style_.missing) {
+    for (const std::string& word : style.numbers.missing) {
       scans_ &= word.empty() || word.find_first_not_of(digits) != std::string::npos;
     }
   }
@@ -33,7 +37,9 @@ class NumberReader final : public ColumnReader {
       const CellRun cells = tile.Cells(position);
       const auto read = [&](size_t slot) {
         const Status status = ReadCell(cells[slot], fallback, values + slot);
-        if (!status.ok()) tile.Reject(slot, position, status);
+        if (status.ok()) return;
+        tile.Reject(slot, position, status);
+        values[slot] = 0;
       };
       if (scans_) {
         uint32_t* const missed = missed_.Room(slots);
@@ -41,6 +47,7 @@ class NumberReader final : public ColumnReader {
       } else {
         for (size_t slot = 0; slot < slots; ++slot) read(slot);
       }
+      if constexpr (std::is_same_v<T, float>) rounding_->Check(cells, values, style_);
       if (step == 1) {
         std::memcpy(out, values, slots * sizeof(T));
       } else {
@@ -63,14 +70,15 @@ class NumberReader final : public ColumnReader {
 
   Status ReadCell(std::string_view cell, const T* fallback, T* value) const {
     if constexpr (kIsHex) {
-      return ReadHexCell(cell, style_, fallback, value);
+      return ReadHexCell(cell, style_.numbers, fallback, value);
     } else {
-      return ReadNumberCell(cell, style_, fallback, value);
+      return ReadNumberCell(cell, style_.numbers, fallback, value);
     }
   }
 
-  const NumberStyle& style_;
+  const CellStyle style_;
   const std::optional<T> fallback_;
+  const std::shared_ptr<RoundingWatch> rounding_;
   bool scans_;
   Buffer<T> values_;
   Buffer<uint32_t> missed_;
@@ -83,8 +91,9 @@ void ReadAs(Options& options, ColumnSpec* column) {
   std::optional<T> fallback;
   if (bytes.size() == sizeof(T)) fallback = Load<T>(bytes.data());
   column->needs_value = !fallback;
-  column->new_reader = [fallback](const CellStyle& style) {
-    return std::make_unique<NumberReader<T, kIsHex>>(style, fallback);
+  const auto rounding = std::make_shared<RoundingWatch>(column->output.name);
+  column->new_reader = [fallback, rounding](const CellStyle& style) {
+    return std::make_unique<NumberReader<T, kIsHex>>(style, fallback, rounding);
   };
 }
 

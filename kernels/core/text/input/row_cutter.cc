@@ -1,5 +1,7 @@
 #include "kernels/core/text/input/row_cutter.h"
 
+#include <algorithm>
+
 namespace tfext::text {
 namespace {
 
@@ -29,10 +31,33 @@ inline size_t RowCutter::SkipLineEnd(size_t at) {
   return at + (byte == '\r' && ByteAt(at + 1) == '\n' ? 2 : 1);
 }
 
+inline bool RowCutter::IsEscaped(size_t at) const {
+  if (!dialect_.escape) return false;
+  const std::string_view text = input_.view();
+  size_t first = at;
+  while (first > 0 && text[first - 1] == dialect_.escape) --first;
+  return (at - first) % 2 == 1;
+}
+
+size_t RowCutter::FindComment(size_t row_start, size_t from, size_t to) {
+  const std::string& mark = dialect_.comment;
+  if (mark.empty()) return to;
+  for (size_t at = from; (at = input_.view().substr(0, to).find(mark, at)) < to; ++at) {
+    size_t start = at;
+    while (start > row_start && dialect_.IsPadding(input_.view()[start - 1])) --start;
+    if (start == row_start) return start;
+    // Only a mark that stands alone counts, so that "C#" and "flat #5" are left whole.
+    const int next = ByteAt(at + mark.size());
+    const bool ends_word = next == kEnd || next == ' ' || next == '\t' || IsLineEnd(next);
+    if (start < at && ends_word && !IsEscaped(start)) return start;
+  }
+  return to;
+}
+
 bool RowCutter::OpensCell(size_t row_start, size_t at) const {
   const std::string_view text = input_.view();
   while (dialect_.strip && at > row_start && dialect_.IsBlank(text[at - 1])) --at;
-  return at == row_start || text[at - 1] == dialect_.delimiter;
+  return at == row_start || (dialect_.IsDelimiter(text[at - 1]) && !IsEscaped(at - 1));
 }
 
 size_t RowCutter::SkipQuotedCell(size_t at, size_t limit, int64_t* lines) {
@@ -40,7 +65,9 @@ size_t RowCutter::SkipQuotedCell(size_t at, size_t limit, int64_t* lines) {
   size_t first_line_end = 0;
   int64_t inner_lines = 0;
   for (at = Seek(at + 1, limit); at <= limit && ByteAt(at) != kEnd; at = Seek(at, limit)) {
-    if (ByteAt(at) != quote) {
+    if (IsEscaped(at)) {
+      *(inner_lines == 0 ? lines : &inner_lines) += ByteAt(at++) == '\n' ? 1 : 0;
+    } else if (ByteAt(at) != quote) {
       if (inner_lines++ == 0) first_line_end = at;
       at = SkipLineEnd(at);
     } else if (ByteAt(++at) == quote) {
@@ -48,7 +75,7 @@ size_t RowCutter::SkipQuotedCell(size_t at, size_t limit, int64_t* lines) {
     } else {
       while (at <= limit && dialect_.IsBlank(static_cast<char>(ByteAt(at)))) ++at;
       const int next = ByteAt(at);
-      if (next != kEnd && !IsLineEnd(next) && static_cast<char>(next) != dialect_.delimiter) break;
+      if (next != kEnd && !IsLineEnd(next) && !dialect_.IsDelimiter(static_cast<char>(next))) break;
       *lines += inner_lines;
       return at;
     }
@@ -57,27 +84,55 @@ size_t RowCutter::SkipQuotedCell(size_t at, size_t limit, int64_t* lines) {
   return inner_lines == 0 || cut_short ? at : first_line_end;
 }
 
+inline size_t RowCutter::SkipRow(size_t start, size_t limit, Row* row) {
+  size_t at = Seek(start, limit);
+  for (int byte = 0; at <= limit && (byte = ByteAt(at)) != kEnd && !IsLineEnd(byte);) {
+    const bool opens = OpensCell(start, at);
+    row->has_quoted_cell |= opens;
+    at = Seek(opens ? SkipQuotedCell(at, limit, &row->lines) : at + 1, limit);
+  }
+  return at;
+}
+
+size_t RowCutter::SkipMarkedRow(size_t start, size_t limit, Row* row, size_t* cells_end) {
+  for (size_t from = start;;) {
+    size_t at = Seek(from, limit);
+    if (at > limit) return at;
+    if (const size_t comment = FindComment(start, from, at); comment < at) {
+      while (at <= limit && ByteAt(at) != kEnd && !IsLineEnd(ByteAt(at))) at = Seek(at + 1, limit);
+      // A whole line is left for the format to pass over, and zeros for the parser to report.
+      if (comment > start && !IsZeroed(input_.view().substr(comment, at - comment))) {
+        *cells_end = comment;
+      }
+      return at;
+    }
+    const int byte = ByteAt(at);
+    if (byte == kEnd || (IsLineEnd(byte) && !IsEscaped(at))) return at;
+    const bool opens = !IsLineEnd(byte) && OpensCell(start, at);
+    row->has_quoted_cell |= opens;
+    row->lines += byte == '\n' ? 1 : 0;
+    from = opens ? SkipQuotedCell(at, limit, &row->lines) : at + 1;
+  }
+}
+
 bool RowCutter::Find(Row* row) {
   const size_t start = row->next;
   const size_t limit = start + max_row_bytes_;
   row->has_quoted_cell = false;
-  size_t at = Seek(start, limit);
-  int byte = kEnd;
-  for (; at <= limit && (byte = ByteAt(at)) != kEnd && !IsLineEnd(byte); at = Seek(at, limit)) {
-    const bool opens = OpensCell(start, at);
-    row->has_quoted_cell |= opens;
-    at = opens ? SkipQuotedCell(at, limit, &row->lines) : at + 1;
-  }
+  size_t cells_end = SIZE_MAX;
+  const size_t at = dialect_.escape || !dialect_.comment.empty()
+                        ? SkipMarkedRow(start, limit, row, &cells_end)
+                        : SkipRow(start, limit, row);
   row->too_long = at > limit;
   if (row->too_long) {
     row->text = {};
     row->next = limit;
     return true;
   }
-  if (byte == kEnd && (at == start || !input_.status().ok())) return false;
+  if (ByteAt(at) == kEnd && (at == start || !input_.status().ok())) return false;
   row->next = SkipLineEnd(at);
   ++row->lines;
-  row->text = {input_.view().data() + start, at - start};
+  row->text = {input_.view().data() + start, std::min(at, cells_end) - start};
   return true;
 }
 

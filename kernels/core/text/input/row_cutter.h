@@ -6,34 +6,22 @@
 #include <optional>
 #include <string_view>
 
+#include "kernels/core/text/input/dialect.h"
 #include "kernels/core/text/input/text_input.h"
 #include "kernels/core/text/scan/vector_scan.h"
 
 namespace tfext::text {
 
-// How cells are written.
-struct Dialect {
-  // No row has this outside quotes, so each is a single cell.
-  static constexpr char kNoDelimiter = '\n';
-
-  bool IsBlank(char c) const { return (c == ' ' || c == '\t') && c != delimiter; }
-
-  char delimiter = kNoDelimiter;
-  // Special only at the start of a cell.
-  std::optional<char> quote;
-  // Whether blanks around a cell are padding.
-  bool strip = false;
-};
-
-// Finds the rows of a text. They end at LF, CRLF or CR, except within a quoted cell (RFC 4180). A
-// quoted cell that is not properly closed ends its row at the first line end, so that a stray quote
-// spoils no other row.
+// Finds the rows of a text. They end at LF, CRLF or CR, except within a quoted cell (RFC 4180) or
+// after an escape. A quoted cell that is not properly closed ends its row at the first line end, so
+// that a stray quote spoils no other row.
 class RowCutter {
  public:
   static constexpr size_t kMaxRowBytes = size_t{256} << 20U;
 
   struct Row {
-    // Without the line end. Valid until the next Find() or Pass().
+    // Without the line end, and without a comment behind the cells. Valid until the next Find() or
+    // Pass().
     std::string_view text;
     // Of the next row, in bytes and in lines after the cutter's place.
     size_t next = 0;
@@ -68,6 +56,13 @@ class RowCutter {
   int ByteAt(size_t at);
   // The next line end or quote, or the end of the text, or some place beyond `limit`.
   size_t Seek(size_t at, size_t limit);
+  bool IsEscaped(size_t at) const;
+  // Where a comment starts in [from, to) of a row, or else `to`.
+  size_t FindComment(size_t row_start, size_t from, size_t to);
+  // Both return where the row ends. The second is for a dialect with escapes or comments, and moves
+  // `*cells_end` back to a comment behind the cells.
+  size_t SkipRow(size_t start, size_t limit, Row* row);
+  size_t SkipMarkedRow(size_t start, size_t limit, Row* row, size_t* cells_end);
   bool OpensCell(size_t row_start, size_t at) const;
   size_t SkipQuotedCell(size_t at, size_t limit, int64_t* lines);
   size_t SkipLineEnd(size_t at);

@@ -8,6 +8,7 @@
 
 #include "kernels/core/engine/dataset.h"
 #include "kernels/core/io/paths.h"
+#include "kernels/core/text/input/side_files.h"
 #include "kernels/core/text/input/text_source.h"
 
 namespace tfext::text {
@@ -19,8 +20,11 @@ class TextDataset : public engine::Dataset {
 
   std::vector<batch::OutputSpec> Outputs(bool) const override { return NewFormat()->outputs(); }
 
-  Status Resolve(const io::FileSystem& files, Reporter*, std::vector<std::string>* names) override {
-    return io::ResolvePaths(files, IsNamedLikeText, names);
+  Status Resolve(const io::FileSystem& files, Reporter* reporter,
+                 std::vector<std::string>* names) override {
+    TFEXT_RETURN_IF_ERROR(io::ResolvePaths(files, IsNamedLikeText, names));
+    LeaveOutSideFiles(names, reporter);
+    return {};
   }
 
   std::unique_ptr<engine::Source> NewSource(const engine::SourceContext& context) const override {

@@ -5,6 +5,7 @@
 
 #include "kernels/core/text/scan/numbers.h"
 #include "kernels/core/text/scan/tokenizer.h"
+#include "kernels/core/text/scan/zeroed.h"
 
 namespace tfext::text {
 namespace {
@@ -21,6 +22,19 @@ RowFormat FeatureFormat(const LibsvmOptions& options) {
   format.index_base = options.index_base;
   format.vectors = options.vectors;
   return format;
+}
+
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+// Whether a line is two or three counts: of rows, features and labels, as the files of extreme
+// classification start. No row looks like that.
+bool IsCountHeader(std::string_view line) {
+  size_t counts = 0;
+  for (Tokenizer tokens(line, ' ', nullptr); tokens.NextToken(); ++counts) {
+    const std::string_view token = tokens.ReadText();
+    if (!std::all_of(token.begin(), token.end(), IsDigit)) return false;
+  }
+  return counts == 2 || counts == 3;
 }
 
 template <typename T>
@@ -46,7 +60,7 @@ class LibsvmParser final : public LineParser {
       TFEXT_RETURN_IF_ERROR(ReadPart(tokens, "qid", tokens.ReadText().substr(4), &qid));
     }
     if (const Status status = features_->ParseRest(&tokens, columns); !status.ok()) {
-      return {status.code(), status.message() + Hint(tokens)};
+      return {status.code(), status.message() + Hint(line, tokens)};
     }
     Column* const label = columns + (options_.ffm ? 2 : 1);
     std::copy(labels_.begin(), labels_.end(), label->ExtendValues<T>(labels_.size()));
@@ -65,6 +79,7 @@ class LibsvmParser final : public LineParser {
     if (!tokens->NextToken()) return options_.multilabel ? Status() : tokens->Reject("no label");
     const bool indented = tokens->rest().size() < line.size();
     std::string_view text = tokens->ReadText();
+    if (options_.multilabel) text = WithSpacedLabels(text, tokens);
     if (const size_t colon = text.find(':'); colon != kNowhere) {
       // A row without labels starts with a feature, which looks like label:weight.
       if (options_.multilabel && text.find(',') > colon) {
@@ -83,13 +98,29 @@ class LibsvmParser final : public LineParser {
         return tokens->Reject("the label has a comma; multilabel=True reads a list of labels");
       }
       TFEXT_RETURN_IF_ERROR(
-          ReadPart(*tokens, "label", text.substr(0, comma), &labels_.emplace_back()));
+          ReadPart(*tokens, "label", Unpadded(text.substr(0, comma)), &labels_.emplace_back()));
     }
     return {};
   }
 
+  // Extends the first token over the labels of "3, 7 , 9". In "3, 7:1" the last may be a feature or
+  // a label with a weight, so it is not taken, and the comma is an error.
+  static std::string_view WithSpacedLabels(std::string_view text, Tokenizer* tokens) {
+    for (Tokenizer ahead = *tokens;
+         ahead.NextToken() && (text.back() == ',' || ahead.rest()[0] == ',') &&
+         ahead.token().find(':') == kNowhere;
+         *tokens = ahead) {
+      const std::string_view next = ahead.ReadText();
+      text = {text.data(), static_cast<size_t>(next.data() + next.size() - text.data())};
+    }
+    return text;
+  }
+
   // A guess at why the current token is not a feature.
-  std::string Hint(const Tokenizer& tokens) const {
+  std::string Hint(std::string_view line, const Tokenizer& tokens) const {
+    if (IsCountHeader(line)) {
+      return "; labels need commas between them, and a line of counts must be its file's first";
+    }
     const std::string_view token = tokens.token();
     if (StartsWith(token, "qid:")) return "; qid must follow the label";
     const auto colons = std::count(token.begin(), token.end(), ':');
@@ -110,8 +141,11 @@ class LibsvmRowsParser final : public RowsParser {
   explicit LibsvmRowsParser(const LibsvmOptions& options) : lines_(NewLibsvmParser(options)) {}
 
   void Parse(RawRows* raw, Block* block) override {
+    const bool has_zeros = IsZeroed({raw->text.data(), raw->text.size()});
     for (size_t i = 0; i < raw->rows.size(); ++i) {
-      Status status = lines_->Parse(raw->row(i), block->columns.data());
+      const std::string_view row = raw->row(i);
+      Status status =
+          has_zeros && IsZeroed(row) ? ZeroedRow(row) : lines_->Parse(row, block->columns.data());
       if (!status.ok()) block->bad_rows.push_back({i, std::move(status), false});
     }
   }
@@ -126,11 +160,21 @@ class LibsvmFormat final : public TextFormat {
 
   std::vector<batch::OutputSpec> outputs() const override { return LibsvmOutputs(options_); }
 
-  Status ReadHead(RowCutter*) override { return {}; }
+  Status ReadHead(RowCutter* cutter) override {
+    RowCutter::Row row;
+    if (!cutter->Find(&row) || !IsCountHeader(row.text)) return {};
+    // Where it is not expected, it may be a damaged row.
+    if (!options_.multilabel) {
+      notice =
+          Cat("the line above, ", Quoted(row.text), ", is taken for counts, and not for a row");
+    }
+    cutter->Pass(row);
+    return {};
+  }
 
   bool IsRow(std::string_view line) override {
     Tokenizer tokens(line, ' ', nullptr);
-    if (tokens.NextToken()) return tokens.rest()[0] != '#';
+    if (tokens.NextToken()) return tokens.rest()[0] != '#' || IsZeroed(line);
     return false;
   }
 

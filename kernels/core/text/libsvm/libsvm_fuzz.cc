@@ -31,6 +31,7 @@ void Check(std::string_view text) {
 std::vector<std::string> tfext::StartingInputs() {
   return {"+1 qid:7 3:0.25 1:-7e-2 3:1 # note\r\n# more\n0:0.5\t2:nan\n\n-1",
           "0 9:1 8:-2.5 77:3 6:.44 5:555 4:6 9:7 \n1 1:1\t2:2 3:3 4:4 5:5 6:6 7:7 8:8",
+          std::string("2 9 4\n1, 2 ,3 5:1\n# \0\0\n", 22),
           "1,2 5:1\n 4:2\r1 0:3:1 2:3:0.5 1:2:-4\n"};
 }
 

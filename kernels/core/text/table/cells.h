@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "kernels/core/base/status.h"
-#include "kernels/core/text/input/row_cutter.h"
+#include "kernels/core/text/input/dialect.h"
 #include "kernels/core/text/scan/buffer.h"
 
 namespace tfext::text {

@@ -15,6 +15,11 @@ class TableDataset final : public TextDataset {
   }
 
  private:
+  Status Opened() override {
+    table_.reporter = reporter();
+    return {};
+  }
+
   std::unique_ptr<TextFormat> NewFormat() const override { return NewTableFormat(table_); }
 
   TableOptions table_;

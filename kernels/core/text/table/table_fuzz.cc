@@ -11,14 +11,20 @@ TableOptions OptionsFor(size_t choice, bool header) {
   };
   Value::Dict number = {{"default", choice % 5 < 3 ? "fallback" : ""}};
   if (choice % 3 != 0) number.emplace_back("dtype", "int64");
-  return TableOf({ColumnOf(choice % 3 == 0 ? "hex" : "number", {source(0)}, number),
-                  ColumnOf("key_values", {source(2)}, {{"dtype", "float32"}, {"delimiter", ","}}),
-                  ColumnOf("text", {source(1), source(0)}),
-                  ColumnOf("hashed", {source(1)}, {{"num_buckets", int64_t{1000}}})},
-                 {{"blank_rows", choice % 2 == 0 ? "keep" : "skip"},
-                  {"strip", choice % 23 > 0 ? Value(choice % 23 > 11) : Value()},
-                  {"missing", "NA"},
-                  {"quote", choice % 7 == 0 ? Value() : Value("\"")}});
+  const Value flag = ColumnOf("bool", {source(0)}, {{"default", true}});
+  return TableOf(
+      {choice % 29 == 0 ? flag : ColumnOf(choice % 3 == 0 ? "hex" : "number", {source(0)}, number),
+       ColumnOf("key_values", {source(2)}, {{"dtype", "float32"}, {"delimiter", ","}}),
+       ColumnOf("text", {source(1), source(0)}),
+       ColumnOf("hashed", {source(1)}, {{"num_buckets", int64_t{1000}}})},
+      {{"blank_rows", choice % 2 == 0 ? "keep" : "skip"},
+       {"strip", choice % 23 > 0 ? Value(choice % 23 > 11) : Value()},
+       {"missing", "NA"},
+       {"delimiter", choice % 11 == 0 ? Value("whitespace") : Value()},
+       {"escape", choice % 13 < 6 ? Value("\\") : Value()},
+       {"comment", choice % 17 < 8 ? Value(choice % 17 < 6 ? "#" : "//") : Value()},
+       {"row_names", choice % 19 == 0 ? Value(true) : Value()},
+       {"quote", choice % 7 == 0 ? Value() : Value("\"")}});
 }
 
 void Check(std::string_view text) {
@@ -50,6 +56,8 @@ std::vector<std::string> tfext::StartingInputs() {
   return {"\xef\xbb\xbfTitle\r\nC,B, a\r\n\"1:2,0:1\",\"x\r\n\"\"y\",-5\r\n,,\r\n,\xc3\xa9,NA\r\n",
           "sep=;\n1;x;3:0.5,1:2\n\n2; \"y;\" ;\r3;\"z;4:1\n4;w;5:5",
           "1\tx\t\n22\ty\t7:1e3\n333\t\t1:1,1:2",
+          "# \"\na,b,c\n1,x\\,\\\ny,[3:1], # z\nA,B,C\n1e+05,\"\\\"\0\0\",\"{'2': 1}\",\n"s,
+          "\"a\" \"b\"\t\"c\"\n\"1\"  t x\t\\N\n \"2\" 0 y 1:2 ",
           "\xff\xfe"
           "1\0|\0\x34\xd8\x1e\xdd|\0\n\0"s};
 }

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 #include <utility>
 
 #include "kernels/core/text/scan/tokenizer.h"
 #include "kernels/core/text/scan/unicode.h"
 #include "kernels/core/text/table/cells.h"
+#include "kernels/core/text/table/name_index.h"
+#include "kernels/core/text/table/sample.h"
 
 namespace tfext::text {
 namespace {
@@ -20,61 +21,6 @@ constexpr size_t kSampleBytes = size_t{256} << 10U;
 std::string Shown(char delimiter) {
   return delimiter == '\t' ? "\"\\t\"" : Quoted({&delimiter, 1});
 }
-
-// Finds the cells of a header that a name can mean.
-class NameIndex {
- public:
-  explicit NameIndex(const std::vector<std::string>& names) : names_(names) {
-    for (size_t i = 0; i < names.size(); ++i) alike_[Folded(Unpadded(names[i]))].push_back(i);
-  }
-
-  // Those that are spelled the same, or else those that differ in case and padding only.
-  std::vector<size_t> Find(const std::string& name) const {
-    const auto found = alike_.find(Folded(Unpadded(name)));
-    if (found == alike_.end()) return {};
-    for (const bool padding_counts : {true, false}) {
-      std::vector<size_t> same;
-      for (const size_t i : found->second) {
-        if (padding_counts ? names_[i] == name : Unpadded(names_[i]) == name) same.push_back(i);
-      }
-      if (!same.empty()) return same;
-    }
-    return found->second;
-  }
-
- private:
-  const std::vector<std::string>& names_;
-  std::unordered_map<std::u32string, std::vector<size_t>> alike_;
-};
-
-// The first rows that are not blank, as one delimiter splits them.
-struct Sample {
-  struct Row {
-    RowCutter::Row cut;
-    std::string text;
-    // 0 if its quotes are wrong.
-    size_t width;
-  };
-
-  std::vector<std::string> cells(size_t row) const { return CellsOf(dialect, rows[row].text); }
-
-  // The most frequent width, and of those the first.
-  size_t UsualWidth() const {
-    std::map<size_t, size_t> counts;
-    for (const Row& row : rows) counts[row.width] += row.width > 0 ? 1 : 0;
-    size_t usual = 0;
-    for (const Row& row : rows) usual = counts[row.width] > counts[usual] ? row.width : usual;
-    return std::max<size_t>(usual, 1);
-  }
-
-  bool IsRegular() const {
-    return std::all_of(rows.begin(), rows.end(),
-                       [this](const Row& row) { return row.width == rows[0].width; });
-  }
-
-  Dialect dialect;
-  std::vector<Row> rows;
-};
 
 class HeadReader {
  public:
@@ -103,7 +49,8 @@ class HeadReader {
     TFEXT_RETURN_IF_ERROR(wanted_.empty() ? ChooseByWidth() : ChooseByNames());
     const Sample& sample = *chosen_;
     head->dialect = sample.dialect;
-    head->dialect.strip = options_.strip.value_or(IsPadded(sample));
+    head->dialect.strip = options_.strip.value_or(sample.IsPadded(header_row_));
+    head->has_row_names = options_.row_names.value_or(false);
     if (sample.rows.empty()) {
       // Rows of bare delimiters may still come.
       head->width =
@@ -112,9 +59,14 @@ class HeadReader {
       head->names = sample.cells(header_row_);
       head->width = head->names.size();
       if (head->width == 0) return InvalidArgument("the header has a stray quote; see quote=");
-      cutter_.Pass(sample.rows[header_row_].cut);
+      const Sample::Row& header = sample.rows[header_row_];
+      cutter_.Pass(header.cut);
+      if (options_.checks_utf8 && IsZeroed(header.text)) {
+        return ZeroedRow(header.text).Within("line ", cutter_.line() - 1, " is the header, ");
+      }
+      FitRowsToHeader(head);
     } else {
-      head->width = sample.UsualWidth();
+      head->width = std::max<size_t>(sample.UsualWidth() - (head->has_row_names ? 1 : 0), 1);
     }
     if (head->width == 1 && samples_.size() > 1 && IsInner(head->dialect.delimiter)) {
       head->dialect.delimiter = Dialect::kNoDelimiter;
@@ -158,11 +110,12 @@ class HeadReader {
   }
 
   Sample TakeSample(char delimiter) {
-    Sample sample = {{delimiter, options_.quote, options_.strip.value_or(true)}, {}};
+    Sample sample = {options_.DialectWith(delimiter), {}};
     cutter_.set_dialect(sample.dialect);
     RowCutter::Row row;
     while (sample.rows.size() < (row.next < kSampleBytes ? kSampleRows : kLeastSampleRows) &&
            row.next <= cutter_.max_row_bytes() && cutter_.Find(&row) && !row.too_long) {
+      if (sample.dialect.IsComment(row.text)) continue;
       const size_t width = CellsOf(sample.dialect, row.text).size();
       if (HasNoContent(sample.dialect, row.text)) {
         blank_width_[delimiter] = std::max(blank_width_[delimiter], width);
@@ -174,21 +127,23 @@ class HeadReader {
     return sample;
   }
 
-  // Whether a space or a quote follows every delimiter, as in a table typed by hand.
-  bool IsPadded(const Sample& sample) const {
-    size_t padded = 0;
-    for (size_t i = header_row_; i < sample.rows.size(); ++i) {
-      const std::string& text = sample.rows[i].text;
-      bool quoted = false;
-      for (size_t at = 0; at + 1 < text.size(); ++at) {
-        if (text[at] == options_.quote) quoted = !quoted;
-        if (quoted || text[at] != sample.dialect.delimiter || text[at + 1] == options_.quote)
-          continue;
-        if (!sample.dialect.IsBlank(text[at + 1])) return false;
-        ++padded;
-      }
+  // Explains rows that are wider or narrower than their header, where the sample allows it.
+  void FitRowsToHeader(TableHead* head) const {
+    const Sample& sample = *chosen_;
+    if (header_row_ + 1 == sample.rows.size() || head->has_row_names) return;
+    const size_t usual = sample.UsualWidth(header_row_ + 1);
+    if (sample.HasTrailingDelimiters(header_row_)) {
+      head->spare_cells = usual - head->width;
+      head->rows_have_spare_cells = true;
+    } else if (usual >= least_width_ && usual < head->width &&
+               std::all_of(
+                   head->names.begin() + static_cast<ptrdiff_t>(usual), head->names.end(),
+                   [](const std::string& name) { return Unpadded(name).empty(); })) {
+      head->spare_cells = head->width - usual;
+      head->names.resize(head->width = usual);
+    } else if (!options_.row_names) {
+      head->has_row_names = sample.HasRowNames(header_row_);
     }
-    return padded >= 2;
   }
 
   // Spaces around some text may be meant, as RFC 4180 says, or be a slip that changes its hash.
@@ -305,7 +260,7 @@ class HeadReader {
     if (head->width < least_width_) {
       return InvalidArgument("a source is column ", least_width_ - 1, ", but with the delimiter ",
                              Shown(chosen_->dialect.delimiter), " the table has only ", head->width,
-                             " (columns count from 0); see delimiter= and skip_lines=");
+                             " (columns count from 0)", DelimiterHint(0));
     }
     const NameIndex index(head->names);
     for (const ColumnSpec& column : options_.columns) {
@@ -328,11 +283,19 @@ class HeadReader {
     return {};
   }
 
+  const char* DelimiterHint(size_t row) const {
+    const bool spaced = !options_.aligned && row < chosen_->rows.size() &&
+                        chosen_->rows[row].width == 1 &&
+                        Unpadded(chosen_->rows[row].text).find(' ') != std::string::npos;
+    return spaced ? R"(; see delimiter=, such as "whitespace", and skip_lines=)"
+                  : "; see delimiter= and skip_lines=";
+  }
+
   Status Unnamed(const std::string& name) const {
     const std::string& text = chosen_->rows[header_row_].text;
     return InvalidArgument("line ", cutter_.line() - 1, ": no column is named ", Quoted(name),
                            " in the header ", Quoted(text, 300),
-                           IsUtf8(text) ? "; see delimiter= and skip_lines="
+                           IsUtf8(text) ? DelimiterHint(header_row_)
                                         : ", which is not UTF-8; give the file's encoding=");
   }
 

@@ -17,6 +17,11 @@ struct TableHead {
   Dialect dialect;
   // Cells in a row. 0 if the file has no row.
   size_t width = 0;
+  // Whether each row has a cell before those, which is not read.
+  bool has_row_names = false;
+  // The empty cells that trailing delimiters add behind them, to most rows or only to the header.
+  size_t spare_cells = 0;
+  bool rows_have_spare_cells = false;
   // Empty without a header.
   std::vector<std::string> names;
   // For each output, where its sources are.

@@ -1,17 +1,18 @@
 #include "kernels/core/text/table/table_options.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace tfext::text {
 namespace {
 
-std::optional<char> ReadCharacter(Options& options, const char* name) {
+std::optional<char> ReadCharacter(Options& options, const char* name, const char* or_else = "") {
   if (options.Get(name).is_none()) return std::nullopt;
   const std::string text = options.Text(name);
   const auto byte = static_cast<uint8_t>(text[0]);
   if (text.size() != 1 || byte == 0 || byte >= 0x80 || byte == '\r' || byte == '\n') {
-    options.Fail(name, " must be one ASCII character other than a line end or NUL, got ",
-                 options.Get(name).Repr());
+    options.Fail(name, " must be one ASCII character other than a line end or NUL", or_else,
+                 ", got ", options.Get(name).Repr());
   }
   return text[0];
 }
@@ -58,12 +59,34 @@ bool ReadHeader(Options& options, const std::vector<ColumnSpec>& columns) {
 TableOptions::TableOptions(Options& options) {
   options.ForEach("columns", [this](Options& column) { columns.emplace_back(column); });
   if (columns.empty()) options.Fail("columns is empty");
-  delimiter = ReadCharacter(options, "delimiter");
+  const auto* named = options.Get("delimiter").As<std::string>();
+  aligned = named != nullptr && *named == "whitespace";
+  delimiter = aligned ? ' ' : ReadCharacter(options, "delimiter", R"(, or "whitespace")");
   quote = ReadCharacter(options, "quote");
   const std::string delimiters = delimiter ? std::string(1, *delimiter) : ",\t;|";
   if (quote && (delimiters + " \t").find(*quote) != std::string::npos) {
     options.Fail("quote cannot be a blank or a delimiter, got ", options.Get("quote").Repr());
   }
+  escape = ReadCharacter(options, "escape");
+  // PostgreSQL calls a doubled quote an escaped one.
+  if (escape == quote) escape.reset();
+  if (escape &&
+      (std::isalnum(*escape) != 0 || (delimiters + " \t").find(*escape) != std::string::npos)) {
+    options.Fail("escape cannot be a letter, a digit, a blank or a delimiter, got ",
+                 options.Get("escape").Repr());
+  }
+  if (!options.Get("comment").is_none()) {
+    comment = options.Text("comment");
+    const std::string special =
+        delimiters + " \t\r\n" + quote.value_or('\0') + escape.value_or('\0');
+    if (comment.empty() || comment.find_first_of(special) != std::string::npos) {
+      options.Fail(
+          "comment must be a mark such as '#', with no blank, quote, escape or possible"
+          " delimiter, got ",
+          options.Get("comment").Repr());
+    }
+  }
+  row_names = options.OptionalFlag("row_names");
   strip = options.OptionalFlag("strip");
   if (const auto choice = options.OptionalChoice("blank_rows", {"keep", "skip"})) {
     keep_blank_rows = *choice == 0;
@@ -72,6 +95,10 @@ TableOptions::TableOptions(Options& options) {
   skip_lines = options.Integer("skip_lines", {0});
   numbers = ReadNumberStyle(options);
   checks_utf8 = options.Flag("check_utf8", true);
+}
+
+Dialect TableOptions::DialectWith(char delimiter) const {
+  return {{delimiter, quote, strip.value_or(true), aligned, escape}, comment};
 }
 
 bool TableOptions::AcceptsEmptyRow() const {

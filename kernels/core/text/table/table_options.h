@@ -8,8 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "kernels/core/base/reporter.h"
 #include "kernels/core/base/status.h"
 #include "kernels/core/text/columns/column.h"
+#include "kernels/core/text/input/dialect.h"
 
 namespace tfext::text {
 
@@ -22,17 +24,29 @@ struct TableOptions {
   // Whether every cell of a row can be empty.
   bool AcceptsEmptyRow() const;
 
+  // How a file with that delimiter writes its rows. Unless the user has said, padding is stripped.
+  Dialect DialectWith(char delimiter) const;
+
+  CellStyle cell_style() const { return {numbers, vectors, reporter}; }
+
   std::vector<ColumnSpec> columns;
   // What is not given is detected.
   std::optional<char> delimiter;
   std::optional<bool> strip;
   std::optional<bool> keep_blank_rows;
+  std::optional<bool> row_names;
+  // Whether the delimiter is any run of spaces and tabs.
+  bool aligned = false;
   bool header = false;
   int64_t skip_lines = 0;
   std::optional<char> quote = '"';
+  std::optional<char> escape;
+  std::string comment;
   NumberStyle numbers;
   bool checks_utf8 = true;
   bool vectors = HasVectors();
+  // Takes the columns' warnings, unless it is null.
+  Reporter* reporter = nullptr;
 };
 
 }  // namespace tfext::text
