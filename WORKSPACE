@@ -33,6 +33,30 @@ installed_library(
 )
 
 installed_library(
+    name = "lz4",
+    archive = "liblz4.a",
+    headers = ["lz4frame.h"],
+    libraries = ["lz4"],
+)
+
+installed_library(
+    name = "lzma",
+    archive = "liblzma.a",
+    headers = [
+        "lzma",
+        "lzma.h",
+    ],
+    libraries = ["lzma"],
+)
+
+installed_library(
+    name = "bzip2",
+    archive = "libbz2.a",
+    headers = ["bzlib.h"],
+    libraries = ["bz2"],
+)
+
+installed_library(
     name = "json",
     headers = ["nlohmann"],
 )

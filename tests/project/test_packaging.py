@@ -71,6 +71,8 @@ print(tfe.__file__, tfe.trans_csv_kv2dense(batch["row"], 2).numpy())
         assert "PATH" not in dynamic
         needed = {name.split(".so")[0] for name in re.findall(r"NEEDED.*\[(.*)\]", dynamic)}
         system = {"libc", "libm", "libpthread", "libgcc_s", "libstdc++", "libz", "libzstd"}
+        if tools.find_conda() is None:
+            system |= {"liblz4", "liblzma", "libbz2"}
         assert {name for name in needed - system if "ld-linux" not in name} <= {
             "libtensorflow_framework"
         }
@@ -164,6 +166,16 @@ def test_bazel_on_the_path_is_used_if_it_fits(programs):
     assert tools.find_bazel().path == bazel
     bazelisk = programs("bazelisk", "echo bazel 7.7.1")
     assert tools.find_bazel().path == bazelisk
+
+
+def test_bazels_own_package_is_not_taken_for_condas(programs, tmp_path, monkeypatch):
+    for folder in ("bin", "lib/jvm"):
+        (tmp_path / folder).mkdir(parents=True)
+    bazel, real = (programs(f"bin/{name}", "echo bazel 7.4.0") for name in ("bazel", "bazel-real"))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    assert tools.find_bazel() == tools.Program(bazel)
+    (tmp_path / "conda-meta").mkdir()
+    assert tools.find_bazel().path == real
 
 
 def test_what_is_missing_comes_from_conda_forge_once(programs, user_cache):

@@ -183,7 +183,7 @@ CASES = {
     ),
     "a zstd window of 2 GiB": (
         lambda: first("captures", file(b"\x28\xb5\x2f\xfd\0\xa8\1\0\0")),
-        "DataLoss.*too much memory",
+        "InvalidArgument.*window of more than 128 MiB",
     ),
     "a million tiny flows": (tiny_flows, r"^\[1000000\]$"),
     "more flows than max_flows": (lambda: tiny_flows(max_flows=1000), r"^\[1000, 0, 0, 999000\]$"),

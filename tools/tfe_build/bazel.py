@@ -30,6 +30,10 @@ class Bazel:
         self.variables |= tools.find_library(
             tools.ZSTD, compiler, use_system=not tensorflows.is_release_build()
         )
+        # conda-forge's archives are linked statically, so the result needs none of these three.
+        static = tensorflows.is_release_build() or tools.find_conda() is not None
+        for library in (tools.LZ4, tools.LZMA, tools.BZIP2):
+            self.variables |= tools.find_library(library, compiler, use_system=not static)
         if tests:
             self.variables["TFE_TENSORFLOW_DIR"] = str(tensorflows.installed()[1])
             self.variables |= tools.find_library(tools.GTEST, compiler)

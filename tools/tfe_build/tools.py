@@ -36,6 +36,9 @@ class Library:
 
 ZLIB = Library("zlib", "zlib.h", "-lz", ("zlib",), "zlib1g-dev")
 ZSTD = Library("zstd", "zstd.h", "-lzstd", ("zstd", "zstd-static"), "libzstd-dev")
+LZ4 = Library("lz4", "lz4frame.h", "-llz4", ("lz4-c", "lz4-c-static"), "liblz4-dev")
+LZMA = Library("lzma", "lzma.h", "-llzma", ("liblzma-devel", "liblzma-static"), "liblzma-dev")
+BZIP2 = Library("bzip2", "bzlib.h", "-lbz2", ("bzip2",), "libbz2-dev")
 JSON = Library("json", "nlohmann/json.hpp", "-lm", ("nlohmann_json",), "nlohmann-json3-dev")
 GTEST = Library("gtest", "gtest/gtest.h", "-lgtest", ("gtest",), "libgtest-dev")
 
@@ -55,7 +58,8 @@ def cache_dir() -> Path:
     return Path(base) / "tensorflow-ext" / "build"
 
 
-def _conda() -> str | None:
+def find_conda() -> str | None:
+    """Returns micromamba, mamba or conda, if there is one."""
     names = ("micromamba", os.environ.get("MAMBA_EXE"), "mamba", "conda")
     found = (shutil.which(name) for name in (*names, os.environ.get("CONDA_EXE")) if name)
     return next(filter(None, found), None)
@@ -67,7 +71,7 @@ def from_conda_forge(name: str, packages: tuple[str, ...], alternative: str) -> 
     complete = prefix / ".complete"
     if complete.exists():
         return prefix
-    conda = _conda()
+    conda = find_conda()
     if conda is None:
         raise BuildError(
             f"The build needs {name}, and found neither it nor micromamba or conda to fetch it."
@@ -97,7 +101,8 @@ def _unwrapped(bazel: Path) -> Program:
     real = bazel.resolve().with_name("bazel-real")
     prefix = real.parents[1]
     java = prefix / "lib" / "jvm"
-    if real.exists() and java.exists():
+    # Bazel's own .deb has a bazel-real too, in /usr, where the system's Java makes lib/jvm.
+    if real.exists() and java.exists() and (prefix / "conda-meta").is_dir():
         root = f"--output_user_root={prefix / 'share' / 'bazel'}"
         return Program(str(real), (root,), {"JAVA_HOME": str(java)})
     return Program(str(bazel))

@@ -9,6 +9,9 @@ core_package(
     ],
     deps = [
         "//kernels/core/base",
+        "@bzip2",
+        "@lz4",
+        "@lzma",
         "@zlib",
         "@zstd",
     ],

@@ -8,11 +8,13 @@
 
 namespace tfext::io {
 
-enum class Compression { kNone, kGzip, kZlib, kZstd };
+// The last two are recognised only so that an error can name them.
+enum class Compression { kNone, kGzip, kZlib, kZstd, kLz4, kXz, kBzip2, kLegacyLz4, kSnappy };
 
 const char* CompressionName(Compression compression);
 
-// Recognises a compression by the first bytes of a file; four are enough.
+// Recognises a compression by the first bytes of a file. Four are enough for those that are
+// decoded, and more make a mistake less likely.
 Compression SniffCompression(std::string_view head);
 
 // Decodes any number of members or frames, one after another.

@@ -24,14 +24,11 @@ const char* ForeignFormat(std::string_view head) {
       {"PK\x03\x04", "a zip archive or an Excel workbook"},
       {"\xd0\xcf\x11\xe0", "an Excel workbook"},
       {"PAR1\x15", "Parquet"},
-      {"\xfd\x37zXZ", "compressed with xz"},
-      {"\x04\x22\x4d\x18", "compressed with LZ4"},
   };
   for (const auto& [magic, name] : kMagic) {
     if (StartsWith(head, magic)) return name;
   }
-  const bool bzip2 = StartsWith(head, "BZh") && head.find("1AY&SY") == 4;
-  return bzip2 ? "compressed with bzip2" : nullptr;
+  return nullptr;
 }
 
 // Returns the encoding that the first bytes show, or else `given`, and the size of a mark.
@@ -70,7 +67,7 @@ Status TextInput::Open(const io::FileSystem& files, const std::string& path,
   const std::string_view head = stream_.view().substr(0, kHeadSize);
   head_ = head;
   if (const char* format = ForeignFormat(head)) {
-    return InvalidArgument(path, ": the file is ", format, ", not plain, gzip or zstd text");
+    return InvalidArgument(path, ": the file is ", format, ", not plain or compressed text");
   }
   const auto [name, mark] = Recognize(head, encoding);
   stream_.Consume(mark);
