@@ -104,3 +104,22 @@ def test_without_libpcap_only_filters_and_sniff_fail(mixed):
     assert flows == "20"
     assert filtering.startswith("filter= needs libpcap")
     assert sniffing.startswith("sniff needs libpcap")
+
+
+def test_ip_broadcast_needs_no_netmask(tmp_path):
+    frames = [udp(source=(CALLER[0], 1)), udp(b"", (CALLER[0], 2), ("255.255.255.255", 67))]
+    (tmp_path / "f").write_bytes(capture(every(MS, frames)))
+    assert ports(tmp_path / "f", "ip broadcast") == [2]
+
+
+def test_ifindex_selects_on_the_link_that_has_it(tmp_path):
+    frames = [
+        b"\x08\0\0\0"
+        + i.to_bytes(4, "big")
+        + b"\0\1\0\6"
+        + bytes(8)
+        + udp(b"", (CALLER[0], i))[14:]
+        for i in range(4)
+    ]
+    (tmp_path / "f").write_bytes(capture(every(MS, frames), link_type=276))
+    assert ports(tmp_path / "f", "ifindex 2") == [2]

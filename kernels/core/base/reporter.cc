@@ -8,6 +8,14 @@ void Reporter::Warn(const std::string& message) {
   if (messages_.size() < kMaxMessages) messages_.push_back(message);
 }
 
+void Reporter::WarnOnce(const std::string& topic, const std::string& message) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!topics_.insert(topic).second) return;
+  }
+  Warn(message);
+}
+
 void Reporter::CountSkipped() {
   const std::lock_guard lock(mutex_);
   ++skipped_;

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ class Reporter {
 
   void Warn(const std::string& message);
 
+  // Warns only the first time for a `topic`, however many passes there are.
+  void WarnOnce(const std::string& topic, const std::string& message);
+
   // Counts a fault that on_error="skip" has passed over.
   void CountSkipped();
 
@@ -41,6 +45,7 @@ class Reporter {
   mutable std::mutex mutex_;
   int64_t skipped_ = 0;
   std::vector<std::string> messages_;
+  std::set<std::string> topics_;
   std::map<std::string, int64_t> undecoded_;
 };
 

@@ -59,6 +59,9 @@ class FileSource : public Source {
 
  protected:
   virtual Step FillFrom(Reader& reader, int64_t limit, Fault* fault) = 0;
+  virtual Status OpenReader(Reader& reader) {
+    return reader.Open(*context_.files, path(), context_.progress);
+  }
   virtual Status ExplainUnopened(Status status) const { return status; }
 
   // Elements of this epoch so far, in every shard together.
@@ -80,7 +83,7 @@ class FileSource : public Source {
  private:
   Status Open() {
     opened_ = true;
-    Status status = reader_.emplace().Open(*context_.files, path(), context_.progress);
+    Status status = OpenReader(reader_.emplace());
     if (!status.ok()) reader_.reset();
     return status;
   }

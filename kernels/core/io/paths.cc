@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <string_view>
+#include <utility>
 
 #include "kernels/core/base/bytes.h"
 
@@ -25,13 +27,41 @@ bool IsData(const FileSystem& files, const std::string& path, const Recognizer& 
   return !NamedLikeNote(name) || recognize(files, path);
 }
 
+// A text that sorts as the path should: the numbers are padded to one width.
+std::string SortKey(std::string_view path, bool every_number) {
+  constexpr std::string_view kDigits = "0123456789";
+  constexpr size_t kWidth = 24;
+  std::string key;
+  while (!path.empty()) {
+    const std::string_view text = path.substr(0, path.find_first_of(kDigits));
+    path.remove_prefix(text.size());
+    const std::string_view number = path.substr(0, path.find_first_not_of(kDigits));
+    path.remove_prefix(number.size());
+    key += text;
+    const bool counts = every_number || EndsWith(text, ".pcap") || EndsWith(text, ".pcapng");
+    if (counts && !number.empty()) key.append(kWidth - std::min(kWidth, number.size()), '0');
+    key += number;
+  }
+  return key;
+}
+
+void Sort(bool every_number, std::vector<std::string>* paths) {
+  std::vector<std::pair<std::string, std::string>> keyed;
+  keyed.reserve(paths->size());
+  for (const std::string& path : *paths) keyed.emplace_back(SortKey(path, every_number), path);
+  std::sort(keyed.begin(), keyed.end());
+  for (size_t i = 0; i < keyed.size(); ++i) (*paths)[i] = std::move(keyed[i].second);
+}
+
 Status Sorted(std::vector<std::string>* paths, const std::string& complaint) {
   if (paths->empty()) return {Code::kNotFound, complaint, ENOENT};
-  std::sort(paths->begin(), paths->end());
+  Sort(/*every_number=*/false, paths);
   return {};
 }
 
 }  // namespace
+
+void SortByNumber(std::vector<std::string>* paths) { Sort(/*every_number=*/true, paths); }
 
 Status MatchPattern(const FileSystem& files, const std::string& pattern,
                     const Recognizer& recognize, std::vector<std::string>* paths) {

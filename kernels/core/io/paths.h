@@ -16,6 +16,10 @@ namespace tfext::io {
 // named like notes (README, *.json, _SUCCESS), which are left out unless it says yes.
 using Recognizer = std::function<bool(const FileSystem&, const std::string& path)>;
 
+// Sorts paths with each run of digits taken as a number, so that "part9" precedes "part10". The
+// functions below do that only for the count that `tcpdump -C` puts behind ".pcap".
+void SortByNumber(std::vector<std::string>* paths);
+
 // The path itself if it exists, else the files and directories that match it as a pattern.
 // Finding nothing is an error.
 Status MatchPattern(const FileSystem& files, const std::string& pattern,

@@ -44,6 +44,7 @@ class RtpAudioArguments(Source):
         tunnels: `"outer"` does not look into tunnels.
         max_streams: With so many open, a new stream ends the one that has been idle longest.
         per_file: End all streams with each file. tf.data service can then share the files out.
+        merge: Read all files as one capture in the order of time, as `mergecap` does.
         max_wait_ms: On a stream, how long an element waits for its batch to fill.
         drop_remainder: Leave out a last short batch, which makes the batch size static.
         shard: `(index, count)` or a `tf.distribute.InputContext`. RTP streams are dealt in turn,
@@ -68,6 +69,7 @@ class RtpAudioArguments(Source):
         tunnels: str = "inner",
         max_streams: int = 100_000,
         per_file: bool = False,
+        merge: bool = False,
         max_wait_ms: int | None = None,
         drop_remainder: bool = False,
         shard: Any = None,

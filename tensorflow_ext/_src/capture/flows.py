@@ -43,6 +43,7 @@ class FlowArguments(Source):
         tunnels: `"outer"` makes flows of tunnels, and not of what they carry.
         max_flows: With so many open, a new flow ends the one that has been idle longest.
         per_file: End all flows with each file. tf.data service can then share the files out.
+        merge: Read all files as one capture in the order of time, as `mergecap` does.
         max_wait_ms: On a stream, how long a flow waits for its batch to fill.
         drop_remainder: Leave out a last short batch, which makes the batch size static.
         shard: `(index, count)` or a `tf.distribute.InputContext`. Flows are split by a hash of
@@ -68,6 +69,7 @@ class FlowArguments(Source):
         tunnels: str = "inner",
         max_flows: int = 1_000_000,
         per_file: bool = False,
+        merge: bool = False,
         max_wait_ms: int | None = None,
         drop_remainder: bool = False,
         shard: Any = None,

@@ -24,7 +24,7 @@ class PacketStatus(enum.IntEnum):
 
 
 class PcapArguments(Source):
-    """The packets of pcap and pcapng files, plain or compressed with gzip or zstd.
+    """The packets of pcap and pcapng files, plain or compressed.
 
     ```python
     for timestamps, packets in tfe.PcapDataset("captures/*.pcap", 4096):
@@ -40,6 +40,7 @@ class PcapArguments(Source):
             `interface`, `file_index`, and those of `decode_packets`.
         filter: A tcpdump expression. It needs libpcap.
         tunnels: `"inner"` decodes the innermost packet of a tunnel.
+        merge: Read all files as one capture in the order of time, as `mergecap` does.
         max_wait_ms: On a stream, how long a packet waits for its batch to fill.
         drop_remainder: Leave out a last short batch, which makes the batch size static.
         shard: `(index, count)` or a `tf.distribute.InputContext`. Packets are dealt in turn, so
@@ -58,6 +59,7 @@ class PcapArguments(Source):
         fields: Sequence[str] | None = None,
         filter: str | None = None,
         tunnels: str = "outer",
+        merge: bool = False,
         max_wait_ms: int | None = None,
         drop_remainder: bool = False,
         shard: Any = None,

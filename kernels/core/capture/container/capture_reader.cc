@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kernels/core/capture/container/merger.h"
 #include "kernels/core/capture/container/pcap.h"
 #include "kernels/core/capture/container/pcapng.h"
 #include "kernels/core/io/paths.h"
@@ -33,6 +34,10 @@ const Format* FormatOf(std::string_view head) {
 
 }  // namespace
 
+CaptureReader::CaptureReader() = default;
+
+CaptureReader::~CaptureReader() = default;
+
 Status CaptureReader::Open(const io::FileSystem& files, const std::string& path,
                            io::Progress progress) {
   TFEXT_RETURN_IF_ERROR(input_.Open(files, path, nullptr, std::move(progress)));
@@ -43,7 +48,41 @@ Status CaptureReader::Open(const io::FileSystem& files, const std::string& path,
                     input_.available(), " bytes");
   }
   if (const Format* format = FormatOf(input_.view())) return format->open(&input_, &container_);
-  return DataLoss(path, ": not a pcap or pcapng file: at byte 0 it has ", Quoted(input_.view(), 8));
+  return DataLoss(path, ": not a pcap or pcapng file: at byte 0 it has ",
+                  Quoted(input_.view(), 8));
+}
+
+Status CaptureReader::OpenMerged(const io::FileSystem& files, const std::vector<std::string>& paths,
+                                 io::Progress progress) {
+  if (paths.size() == 1) return Open(files, paths[0], std::move(progress));
+  for (const std::string& path : paths) {
+    if (!io::IsStream(path)) continue;
+    return FailedPrecondition(path, ": merge=True needs files, and this is a stream");
+  }
+  merger_ = std::make_unique<Merger>(files, paths, std::move(progress));
+  return merger_->Open();
+}
+
+void CaptureReader::ReadAheadOn(const Workers& workers) {
+  if (merger_) return merger_->ReadAheadOn(workers);
+  input_.ReadAheadOn(workers);
+}
+
+void CaptureReader::ExpectHeadersOnly() {
+  if (merger_) return merger_->ExpectHeadersOnly();
+  input_.ExpectHeadsOnly(container_->PacketSizeGuess());
+}
+
+Step CaptureReader::NextMerged(Packet* packet, Status* fault) {
+  return merger_->Next(packet, fault);
+}
+
+int64_t CaptureReader::MergedFile() const { return merger_->file(); }
+
+const std::string& CaptureReader::path() const { return merger_ ? merger_->path() : input_.path(); }
+
+int64_t CaptureReader::packets() const {
+  return merger_ ? merger_->packets() : container_->packets();
 }
 
 bool CaptureReader::AwaitPacket(Clock::time_point deadline) {
@@ -56,11 +95,18 @@ bool CaptureReader::AwaitPacket(Clock::time_point deadline) {
 }
 
 void CaptureReader::Save(std::string* state) const {
-  input_.Save(state);
-  container_->Save(state);
+  const size_t before = state->size();
+  if (merger_) {
+    merger_->Save(state);
+  } else {
+    input_.Save(state);
+    container_->Save(state);
+  }
+  saved_size_ = state->size() - before;
 }
 
 Status CaptureReader::Restore(Cursor* state) {
+  if (merger_) return merger_->Restore(state);
   TFEXT_RETURN_IF_ERROR(input_.Restore(state));
   container_->Restore(state);
   return {};

@@ -109,11 +109,12 @@ class PacketFilter::Program {
       std::fclose(file);
       return InvalidArgument(&error[0]);
     }
+    // A file does not state its network. With this mask, which tcpdump uses for files too,
+    // "ip broadcast" means 255.255.255.255 and 0.0.0.0.
+    constexpr uint32_t kNetmask = 0;
     // The optimiser refuses an expression that can match nothing, such as "arp" on raw IP.
-    constexpr uint32_t kUnknownNetmask = 0xffffffff;
-    const bool compiled =
-        libpcap.compile(handle, &code_, expression.c_str(), 1, kUnknownNetmask) == 0 ||
-        libpcap.compile(handle, &code_, expression.c_str(), 0, kUnknownNetmask) == 0;
+    const bool compiled = libpcap.compile(handle, &code_, expression.c_str(), 1, kNetmask) == 0 ||
+                          libpcap.compile(handle, &code_, expression.c_str(), 0, kNetmask) == 0;
     Status status = compiled ? Status() : InvalidArgument(libpcap.geterr(handle));
     libpcap.close(handle);
     return status;
@@ -134,8 +135,8 @@ const PacketFilter::Program& PacketFilter::ProgramFor(int32_t link_type, bool bi
 }
 
 Status PacketFilter::Check() {
-  // Ethernet, radiotap and Linux's cooked form.
-  for (const int32_t link_type : {1, 127, 113}) {
+  // Ethernet, radiotap, Linux's cooked forms (the second has "ifindex") and pf's log.
+  for (const int32_t link_type : {1, 127, 113, 276, 117}) {
     if (ProgramFor(link_type, false).status().ok()) return {};
   }
   const Status& status = ProgramFor(1, false).status();

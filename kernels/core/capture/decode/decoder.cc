@@ -63,7 +63,7 @@ bool DecodeUsual(const Packet& packet, Tunnels tunnels, Headers* out) {
 
 void HeaderWalk::Run(int32_t link_type) {
   *out_ = kEmpty;
-  Link(link_type);
+  Link(link_type, 0);
   if (tunnels_ == Tunnels::kInnermostIp && other_ && !out_->has_addresses) *out_ = *other_;
 }
 

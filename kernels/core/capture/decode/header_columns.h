@@ -8,6 +8,7 @@
 
 #include "kernels/core/batch/row_writer.h"
 #include "kernels/core/capture/decode/decoder.h"
+#include "kernels/core/capture/decode/undecoded_log.h"
 
 namespace tfext::capture {
 
@@ -20,10 +21,14 @@ class HeaderColumns {
   // Ignores names that are not those of decoded fields.
   HeaderColumns(const std::vector<std::string>& names, Tunnels tunnels);
 
+  // Has the packets that cannot be decoded counted there.
+  void ReportTo(Reporter* reporter) { undecoded_ = UndecodedLog(reporter); }
+
   bool empty() const { return columns_.empty(); }
 
   void Add(const Packet& packet) {
     Decode(packet, tunnels_, &block_[in_block_]);
+    undecoded_.Note(block_[in_block_]);
     if (++in_block_ == block_.size()) Flush();
   }
 
@@ -42,6 +47,7 @@ class HeaderColumns {
   void Flush();
 
   Tunnels tunnels_;
+  UndecodedLog undecoded_;
   std::vector<Column> columns_;
   size_t rows_ = 0;
   // Few enough to stay in the first-level cache until they are sorted into columns.

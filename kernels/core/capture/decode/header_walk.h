@@ -1,5 +1,6 @@
-// The decoder's inside. The layers are in walk_links.cc, walk_ip.cc, walk_transport.cc and
-// walk_tunnels.cc; walk_options.cc finds what only a mask cares about.
+// The decoder's inside. The layers are in walk_links.cc, walk_wifi.cc, walk_ethernet.cc,
+// walk_ip.cc, walk_transport.cc and walk_tunnels.cc; walk_options.cc finds what only a mask cares
+// about.
 
 #ifndef KERNELS_CORE_CAPTURE_DECODE_HEADER_WALK_H_
 #define KERNELS_CORE_CAPTURE_DECODE_HEADER_WALK_H_
@@ -33,7 +34,14 @@ class HeaderWalk {
   void Run(int32_t link_type);
 
  private:
+  using Layer = void (HeaderWalk::*)(size_t at);
+
   static constexpr size_t kUnknown = SIZE_MAX;
+  static constexpr unsigned kEthernetType = 0x6558;
+  static constexpr unsigned kMplsType = 0x8847;
+  static constexpr unsigned kNshType = 0x894f;
+  // A smaller number in place of a type is an 802.3 length.
+  static constexpr unsigned kFirstType = 0x0600;
 
   unsigned U8(size_t at) const { return static_cast<uint8_t>(data_[at]); }
   unsigned U16(size_t at) const { return Load<uint16_t>(data_ + at, /*big_endian=*/true); }
@@ -61,20 +69,49 @@ class HeaderWalk {
   }
 
   // Links.
-  void Link(int32_t link_type);
+  void Link(int32_t link_type, size_t at);
+  void NotIp(size_t at, Obstacle obstacle, unsigned number = 0);
   void SetMacs(size_t source, size_t destination);
-  void Ethernet(size_t at);
-  void EtherType(unsigned type, size_t at);
-  bool Snap(size_t* at, unsigned* type);
-  void Loopback();
-  void Cooked(size_t size, size_t type_at, size_t device_at, size_t length_at, size_t address_at);
+  void Family(uint32_t family, size_t at);
+  uint32_t SmallWord(size_t at) const;
+  void Loopback(size_t at);
+  void Enc(size_t at);
+  void Ipnet(size_t at);
+  void Pflog(size_t at);
+  void Nflog(size_t at);
+  void Cooked(size_t at);
+  void Cooked2(size_t at);
+  void CookedFields(size_t end, size_t type_at, size_t device_at, size_t length_at);
+  void Ppi(size_t at);
+  void Pktap(size_t at);
+  void Ipoib(size_t at);
+  void Fddi(size_t at);
+  void TokenRing(size_t at);
+  void Serial(size_t at);
+  void CiscoHdlc(size_t at);
+  void FrameRelay(size_t at);
   void Ppp(size_t at);
+
+  // 802.11.
+  void Radiotap(size_t at);
+  void Prism(size_t at);
+  void Wifi(size_t at);
+  void WifiFrame(size_t at, bool padded, bool swapped);
+
+  // Ethernet, and what an EtherType announces.
+  static unsigned TypeOfNextProtocol(unsigned number);
+  void Ethernet(size_t at);
+  void InnerEthernet(size_t at);
+  void EtherType(unsigned type, size_t at);
+  void Llc(size_t at);
+  bool Snap(size_t* at, unsigned* type);
+  static bool IsBridgedEthernet(uint32_t organisation, unsigned type);
   void Pppoe(size_t at);
   bool LooksLikeEthernet(size_t at) const;
   void Mpls(size_t at);
-  void Radiotap();
-  void Wifi(size_t at, bool padded);
-  void NotIp(size_t at);
+  void Macsec(size_t at);
+  void Trill(size_t at);
+  void Nsh(size_t at);
 
   // IP.
   void AnyIp(size_t at);
@@ -103,7 +140,14 @@ class HeaderWalk {
   void Gre(size_t at);
   void Carried(unsigned type, size_t at);
   void UdpTunnel(unsigned source_port, unsigned destination_port, size_t at);
+  void Vxlan(size_t at);
+  void VxlanGpe(size_t at);
+  void Geneve(size_t at);
   void Gtp(size_t at);
+  void Capwap(size_t at);
+  void Tzsp(size_t at);
+  void L2tp(size_t at);
+  void MplsInUdp(size_t at);
 
   // Only for masks.
   void LocateInArp(size_t at);

@@ -17,6 +17,23 @@ enum class PacketStatus : int32_t {
   kUnsupportedLink = 4,
 };
 
+// What stood between the decoder and an IP header. The first few kinds come with a number.
+enum class Obstacle : uint8_t {
+  kNone,
+  kLinkType,
+  kEtherType,
+  kPppProtocol,
+  kAddressFamily,
+  kFrameRelayProtocol,
+  kNshProtocol,
+  kLinuxProtocol,
+  kLlc,
+  kLinkControl,
+  kWifiControl,
+  kEncryptedWifi,
+  kEncryptedMacsec,
+};
+
 using MacAddress = std::array<uint8_t, 6>;
 // IPv4 is mapped to ::ffff:a.b.c.d.
 using IpAddress = std::array<uint8_t, 16>;
@@ -63,6 +80,7 @@ struct Headers {
   int32_t network_end = 0;
   int32_t ip_version = kAbsent;
   bool has_addresses = false;
+  Obstacle obstacle = Obstacle::kNone;
   IpAddress src_ip{};
   IpAddress dst_ip{};
   int32_t protocol = kAbsent;
@@ -84,6 +102,7 @@ struct Headers {
   int32_t payload_length = kAbsent;
   // Whether the snap length took some of the payload.
   bool payload_is_cut = false;
+  int32_t obstacle_number = 0;
 };
 
 }  // namespace tfext::capture

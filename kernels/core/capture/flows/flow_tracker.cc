@@ -5,6 +5,7 @@
 
 #include "kernels/core/capture/decode/datagram.h"
 #include "kernels/core/capture/flows/flow_fields.h"
+#include "kernels/core/capture/flows/vlan_watch.h"
 #include "kernels/core/capture/timeline/archive.h"
 #include "kernels/core/capture/timeline/recency_map.h"
 
@@ -93,6 +94,7 @@ class FlowTracker : public Tracker {
 
   void Add(const Packet& packet, int64_t time) override {
     Decode(packet, tunnels_, &headers_);
+    NoteUndecoded(headers_);
     if (!headers_.is_ip()) return Advance(time);
     const Sighting sighting{time, packet.wire_length,
                             static_cast<uint32_t>(std::max(headers_.tcp_flags, 0))};
@@ -262,6 +264,7 @@ class FlowTracker : public Tracker {
     }
     Flow& flow = FlowAt(direction.key, hash, sighting.time);
     const auto side = static_cast<uint8_t>(direction.side & 1U);
+    if (flow.arrivals.first > flow.arrivals.last) vlans_.Opened(direction.key, side, reporter());
     const bool opens = flow.has_syn == 0 && (sighting.tcp_flags & (kSyn | kAck)) == kSyn;
     if (opens || flow.arrivals.first > flow.arrivals.last) flow.source = side;
     if (opens) flow.has_syn = 1;
@@ -311,6 +314,7 @@ class FlowTracker : public Tracker {
   Tunnels tunnels_;
   engine::Shard shard_;
   Headers headers_;
+  VlanWatch vlans_;
   std::array<Queued, kQueueSize> queue_{};
   size_t queue_front_ = 0;
   size_t queued_ = 0;

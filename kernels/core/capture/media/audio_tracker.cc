@@ -115,6 +115,7 @@ class AudioTracker : public Tracker {
   void Dispatch(const Packet& packet, int64_t time, int reassemblies_left) {
     Headers headers;
     Decode(packet, tunnels_, &headers);
+    NoteUndecoded(headers);
     if (headers.fragment) {
       if (reassemblies_left == 0) return;
       const std::string whole = fragments_.Add(packet, headers.fragment, time);

@@ -7,6 +7,7 @@ namespace tfext::capture {
 
 CaptureDataset::CaptureDataset(std::string_view name, Options& options) : Dataset(name, options) {
   if (!options.IsNone("filter")) capture_.filter = options.Text("filter");
+  capture_.merge = options.Flag("merge");
   capture_.tunnels = ReadTunnels(options);
   if (const auto wait = options.OptionalInteger("max_wait_ms", {0, kMaxMilliseconds})) {
     capture_.max_wait_ms = *wait;
@@ -35,7 +36,8 @@ std::unique_ptr<engine::Source> CaptureDataset::NewSource(
 }
 
 std::string CaptureDataset::OrderDescription() const {
-  return capture_.filter.empty() ? "" : " filter " + capture_.filter;
+  return Cat(capture_.filter.empty() ? "" : " filter " + capture_.filter,
+             capture_.merge ? " merge" : "");
 }
 
 }  // namespace tfext::capture

@@ -40,6 +40,8 @@ class PacketBatch {
   // `fields` and `sink` must outlive the batch.
   PacketBatch(const std::vector<PacketField>& fields, Tunnels tunnels, batch::BatchSink* sink);
 
+  void ReportTo(Reporter* reporter) { headers_.ReportTo(reporter); }
+
   bool needs_payloads() const { return (needs_ & (kStrings | kBytes)) != 0; }
   int64_t size() const { return size_; }
 

@@ -1,5 +1,6 @@
 #include "kernels/core/capture/packets/packet_dataset.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -15,7 +16,28 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
  public:
   PacketSource(const engine::SourceContext& context, const CaptureOptions& options,
                const std::vector<PacketField>& fields)
-      : FileSource(context), tap_(options), packets_(fields, options.tunnels, context.sink) {}
+      : FileSource(context),
+        merges_(options.merge),
+        tap_(options),
+        packets_(fields, options.tunnels, context.sink) {
+    packets_.ReportTo(context.reporter);
+  }
+
+  Status CountSplits(int64_t* count) override {
+    TFEXT_RETURN_IF_ERROR(FileSource::CountSplits(count));
+    if (merges_) *count = std::min<int64_t>(*count, 1);
+    return {};
+  }
+
+  // A reader with many interfaces or open files is saved only as often as the reading pays for.
+  bool ClaimSnapshot() override {
+    constexpr size_t kSmallState = 4096;
+    constexpr size_t kBytesPerPacket = 128;
+    unsaved_rows_ += rows();
+    if (saved_size_ > kSmallState + unsaved_rows_ * kBytesPerPacket) return false;
+    unsaved_rows_ = 0;
+    return true;
+  }
 
   int64_t rows() const override { return packets_.size(); }
 
@@ -30,14 +52,20 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
   }
 
  private:
+  Status OpenReader(CaptureReader& reader) override {
+    if (!merges_) return FileSource::OpenReader(reader);
+    return reader.OpenMerged(*context().files, *context().paths, context().progress);
+  }
+
   Step FillFrom(CaptureReader& reader, int64_t limit, engine::Fault* fault) override {
+    saved_size_ = reader.saved_size();
     reader.ReadAheadOn(context().workers);
     if (!packets_.needs_payloads()) reader.ExpectHeadersOnly();
     Packet packet;
     while (rows() < limit) {
       const PacketTap::Result result = tap_.Next(reader, rows() > 0, &packet, fault);
       if (result == PacketTap::Result::kPacket) {
-        if (OwnsNext()) packets_.Add(packet, file_index());
+        if (OwnsNext()) packets_.Add(packet, file_index() + reader.merged_file());
         CountElement();
       } else if (result != PacketTap::Result::kSilence) {
         return result == PacketTap::Result::kEnd ? Step::kEnd : Step::kFault;
@@ -48,6 +76,9 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
     return Step::kItem;
   }
 
+  bool merges_;
+  size_t saved_size_ = 0;
+  size_t unsaved_rows_ = 0;
   PacketTap tap_;
   PacketBatch packets_;
 };

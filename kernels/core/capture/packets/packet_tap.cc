@@ -26,7 +26,7 @@ PacketTap::Result PacketTap::NextWithCare(CaptureReader& reader, bool has_rows, 
     if (result != Result::kPacket || !filter_) return result;
     bool matches = false;
     if (const Status status = filter_->Matches(*packet, &matches); !status.ok()) {
-      const std::string& path = reader.input().path();
+      const std::string& path = reader.path();
       *fault = {status.Within(path, ": packet ", reader.packets(), ": "), path,
                 /*skippable=*/status.code() == Code::kInvalidArgument};
       return Result::kFault;

@@ -17,6 +17,8 @@ struct CaptureOptions {
   // Empty for none.
   std::string filter;
   Tunnels tunnels = Tunnels::kOuter;
+  // Whether all files are read as one, in the order of time.
+  bool merge = false;
   // How long the first row of a batch waits for the others on a stream. Negative for ever.
   int64_t max_wait_ms = -1;
 };
@@ -45,7 +47,7 @@ class PacketTap {
     const Step step = reader.Next(packet, &status_);
     if (step == Step::kItem) return Result::kPacket;
     if (step == Step::kEnd) return Result::kEnd;
-    *fault = engine::Fault::OfReading(status_, reader.input().path());
+    *fault = engine::Fault::OfReading(status_, reader.path());
     return Result::kFault;
   }
 

@@ -20,7 +20,9 @@ Timeline::Timeline(engine::SourceContext context, const TimelineOptions& options
     : context_(std::move(context)),
       options_(options),
       tracker_(std::move(tracker)),
-      tap_(options.capture) {}
+      tap_(options.capture) {
+  tracker_->ReportTo(context_.reporter);
+}
 
 Status Timeline::CountSplits(int64_t* count) {
   *count = options_.per_file ? static_cast<int64_t>(context_.paths->size()) : 1;
@@ -30,6 +32,9 @@ Status Timeline::CountSplits(int64_t* count) {
 void Timeline::Begin(const engine::Split& split) {
   file_ = split.index;
   end_file_ = options_.per_file ? file_ + 1 : static_cast<int64_t>(context_.paths->size());
+  // A merged reader takes all files at once.
+  if (options_.capture.merge) end_file_ = std::min<int64_t>(end_file_, 1);
+  last_file_ = -1;
   reader_.reset();
 }
 
@@ -66,6 +71,7 @@ Timeline::Outcome Timeline::ReadOn(engine::Fault* fault) {
   Packet packet;
   switch (tap_.Next(*reader_, rows_ > 0, &packet, fault)) {
     case PacketTap::Result::kPacket:
+      if (last_file_ != file_) CheckOrder(packet.time.Nanoseconds());
       last_time_ = packet.time.Nanoseconds();
       tracker_->Add(packet, last_time_);
       if (reader_->is_stream()) {
@@ -92,10 +98,24 @@ Timeline::Outcome Timeline::ReadOn(engine::Fault* fault) {
 
 Status Timeline::Open() {
   CaptureReader& reader = reader_.emplace();
+  const std::vector<std::string>& paths = *context_.paths;
+  TFEXT_RETURN_IF_ERROR(options_.capture.merge
+                            ? reader.OpenMerged(*context_.files, paths, context_.progress)
+                            : reader.Open(*context_.files, paths[file_], context_.progress));
   reader.ReadAheadOn(context_.workers);
-  TFEXT_RETURN_IF_ERROR(reader.Open(*context_.files, (*context_.paths)[file_], context_.progress));
   if (!tracker_->reads_payloads()) reader.ExpectHeadersOnly();
   return {};
+}
+
+// `time` is that of a file's first packet, or 0 if that has none.
+void Timeline::CheckOrder(int64_t time) {
+  const int64_t before = std::exchange(last_file_, file_);
+  if (before < 0 || time == 0 || time >= last_time_ || context_.reporter == nullptr) return;
+  const std::vector<std::string>& paths = *context_.paths;
+  context_.reporter->WarnOnce(
+      "files overlap",
+      Cat(paths[file_], " starts before ", paths[before], " has ended; use merge=True",
+          " to read the files in the order of time, or per_file=True if they are unrelated"));
 }
 
 void Timeline::EndFile() {

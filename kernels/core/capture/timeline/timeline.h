@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kernels/core/batch/row_writer.h"
+#include "kernels/core/capture/decode/undecoded_log.h"
 #include "kernels/core/capture/packets/packet_tap.h"
 #include "kernels/core/engine/source.h"
 
@@ -50,6 +51,21 @@ class Tracker {
   // Leaves out the first `dropped` finished rows.
   virtual void Save(size_t dropped, std::string* state) const = 0;
   virtual void Restore(Cursor* state) = 0;
+
+  void ReportTo(Reporter* reporter) {
+    reporter_ = reporter;
+    undecoded_ = UndecodedLog(reporter);
+  }
+
+ protected:
+  // To be called with each decoded packet. It counts those without IP.
+  void NoteUndecoded(const Headers& headers) { undecoded_.Note(headers); }
+  // Null for a tracker outside a Timeline.
+  Reporter* reporter() const { return reporter_; }
+
+ private:
+  Reporter* reporter_ = nullptr;
+  UndecodedLog undecoded_;
 };
 
 struct TimelineOptions {
@@ -80,6 +96,7 @@ class Timeline : public engine::Source {
   Outcome ReadOn(engine::Fault* fault);
   Status Open();
   void EndFile();
+  void CheckOrder(int64_t time);
 
   engine::SourceContext context_;
   TimelineOptions options_;
@@ -97,8 +114,9 @@ class Timeline : public engine::Source {
   uint64_t bytes_since_snapshot_ = 0;
   mutable uint64_t snapshot_size_ = 0;
 
-  // On a stream: the last packet's time, and when it was read.
+  // The last packet's time and file, and on a stream when it was read.
   int64_t last_time_ = 0;
+  int64_t last_file_ = -1;
   std::optional<Clock::time_point> last_arrival_;
 };
 
