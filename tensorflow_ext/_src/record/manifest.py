@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -43,6 +43,14 @@ class Manifest:
         """Returns the stored form."""
         files = [asdict(part) for part in self.files]
         return native.encode_manifest({"schema": schemas.to_json(self.schema), "files": files})
+
+
+def joined(labelled: Sequence[tuple[str, Manifest]]) -> Manifest:
+    """Returns the manifest of several, one after another. Labels are for errors."""
+    return Manifest(
+        merge_schemas((label, each.schema) for label, each in labelled),
+        tuple(part for _, each in labelled for part in each.files),
+    )
 
 
 def parse_json(path: str, content: bytes) -> Any:
@@ -96,8 +104,8 @@ def _merge_fields(a: Field, b: Field) -> Field | None:
         return None
     shape = schemas.widened(a.shape, b.shape)
     if a.encoding == b.encoding and (a.encoding == "tensor" or shape.count(None) <= 1):
-        return Field(shape, a.dtype_name, a.encoding)
+        return Field(shape, a.dtype_name, a.encoding, nested=a.nested)
     # One writer had Python ints and another NumPy's. "auto" reads both.
     if not shape and a.dtype_name == "int64" and "raw" not in (a.encoding, b.encoding):
-        return Field(shape, a.dtype_name)
+        return Field(shape, a.dtype_name, nested=a.nested)
     return None

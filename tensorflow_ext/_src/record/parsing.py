@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.engine.request import Request
+from tensorflow_ext._src.record import elements
 from tensorflow_ext._src.record.schema import as_schema, schema_options
 from tensorflow_ext._src.tfdata.row_ops import parse_rows
 from tensorflow_ext._src.tfdata.tf_compat import unconverted
@@ -42,7 +43,9 @@ def parse_records(
     records = tf.convert_to_tensor(serialized, dtype_hint=tf.string)
     if records.dtype != tf.string:
         raise TypeError(f"serialized must be strings, got {records.dtype.name}")
-    options = schema_options(as_schema(schema), pad)
+    fields = as_schema(schema)
+    options = schema_options(fields, pad)
     options |= checks.plain({"pad_to_multiple": pad_to_multiple, "shapes": shapes})
-    batch: dict[str, Any] = parse_rows(Request("records", options), records, what="serialized")
+    request = Request("records", options, elements.arrangement(fields))
+    batch: dict[str, Any] = parse_rows(request, records, what="serialized")
     return batch

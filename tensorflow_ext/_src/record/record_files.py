@@ -9,7 +9,7 @@ from typing import Any
 
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
-from tensorflow_ext._src.record import manifest, recipe
+from tensorflow_ext._src.record import elements, manifest, recipe
 from tensorflow_ext._src.record.schema import Field, Schema
 from tensorflow_ext.errors import DataError
 
@@ -58,7 +58,9 @@ def stored_schema(files: Sequence[RecordFile], keys: Sequence[str] = ()) -> Sche
     for file in reversed(distinct.values()):
         if file.schema is None:
             return None
-        chosen = {key: file.schema[key] for key in keys if key in file.schema}
+        chosen = {
+            name: file.schema[name] for key in keys for name in elements.named(file.schema, key)
+        }
         labelled.append((file.path, chosen or file.schema))
     try:
         return manifest.merge_schemas(labelled)

@@ -9,8 +9,8 @@ from typing import Any
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.engine import numbered_shards
-from tensorflow_ext._src.engine.request import Arrangement, Request, Source, given
-from tensorflow_ext._src.record import record_files
+from tensorflow_ext._src.engine.request import Request, Source, given
+from tensorflow_ext._src.record import elements, record_files
 from tensorflow_ext._src.record.record_files import RecordFile
 from tensorflow_ext._src.record.schema import Schema, as_schema, schema_options
 
@@ -34,7 +34,7 @@ class RecordArguments(Source):
             URL, a list of them, or a string tensor.
         batch_size: Records in a batch. `None` gives single records.
         schema: As for `parse_records`. By default the manifest's, or else inferred.
-        keys: Read only these fields.
+        keys: Read only these fields. `"a"` stands for all of a nested dict, and `"a/b"` for a part.
         label: Yield `(features, label)`. A list of keys gives a dict of labels.
         pad: As for `parse_records`, like `pad_to_multiple` and `shapes`.
         shuffle: Read each epoch in another permutation of the whole dataset. It needs
@@ -84,9 +84,8 @@ class RecordArguments(Source):
             record_files.require_fields(fields, names)
         if fields is None:
             raise ValueError("file names that are known only at run time need schema=")
-        for key in (*chosen, *labels):
-            checks.choice("a key in keys or label", key, fields)
-        self._fields = {key: fields[key] for key in chosen or fields}
+        elements.chosen(fields, labels)
+        self._fields = elements.chosen(fields, chosen or fields)
         options |= schema_options(self._fields, pad)
 
         reporter = native.Reporter()
@@ -104,7 +103,9 @@ class RecordArguments(Source):
             "index_paths": index_paths,
             "has_length": is_trusted and on_error == "raise",
         }
-        arrangement = Arrangement(label=label if isinstance(label, str | None) else tuple(labels))
+        arrangement = elements.arrangement(
+            self._fields, label if isinstance(label, str | None) else tuple(labels)
+        )
         request = Request("records", options, arrangement, reporter)
         paths = [os.fsencode(file.path) for file in files]
         numbered_shards.warn_of_missing(names or [], paths, reporter)

@@ -10,6 +10,7 @@ import numpy as np
 
 from tensorflow_ext._src.base import conversion
 from tensorflow_ext._src.base.conversion import Array
+from tensorflow_ext._src.record import nesting
 from tensorflow_ext._src.record.schema import Field, Schema, Shape, fits, widened
 
 
@@ -21,7 +22,11 @@ class Column:
     numpy_dtype: np.dtype[Any]
     shape: Shape
     encoding: str
+    # What is stored for a sample that lacks the key.
     default: Array | None = None
+    # A declared column does not widen, and gives Python's numbers its dtype.
+    declared: bool = False
+    nested: bool = False
 
     @property
     def stored_dtype(self) -> str:
@@ -63,28 +68,52 @@ def declared_columns(schema: Schema) -> Columns:
             raise ValueError(f"schema[{key!r}]: a float_list would round float64 values")
         if encoding != "tensor" and field.shape.count(None) > 1:
             raise ValueError(f"schema[{key!r}]: encoding {encoding!r} allows only one None size")
-        dtype = conversion.numpy_dtype(field.dtype_name)
-        columns[key] = Column(field.dtype_name, dtype, field.shape, encoding, field.default)
+        column = _column_of(field, encoding)
+        default = field.default
+        if default is None and None in field.shape:
+            default = np.empty([size or 0 for size in field.shape], column.numpy_dtype)
+        columns[key] = replace(column, default=default, declared=True)
     return columns
+
+
+def continued_columns(stored: Schema, declared: Schema) -> Columns:
+    """Returns the columns with which to add samples to a dataset that has the schema `stored`."""
+    if unknown := [key for key in declared if key not in stored]:
+        raise ValueError(
+            f"schema[{unknown[0]!r}]: it is not one of the dataset's keys, {list(stored)}"
+        )
+    # The stored encoding is kept, so that one schema reads the old records and the new.
+    encodings = {key: "list" if f.encoding == "auto" else f.encoding for key, f in stored.items()}
+    columns = {key: _column_of(field, encodings[key]) for key, field in stored.items()}
+    for key, column in declared_columns(declared).items():
+        is_free = declared[key].encoding == "auto"
+        columns[key] = replace(column, encoding=encodings[key]) if is_free else column
+    return columns
+
+
+def _column_of(field: Field, encoding: str) -> Column:
+    dtype = conversion.numpy_dtype(field.dtype_name)
+    return Column(field.dtype_name, dtype, field.shape, encoding, nested=field.nested)
 
 
 def schema_of(columns: Columns) -> Schema:
     """Returns the schema for a manifest."""
-    return {key: Field(c.shape, c.dtype, c.encoding) for key, c in columns.items()}
+    return {key: Field(c.shape, c.dtype, c.encoding, nested=c.nested) for key, c in columns.items()}
 
 
-def check_sample(sample: Any, columns: Columns, declared: bool) -> tuple[list[Array], Columns]:
+def check_sample(given: Any, columns: Columns, settled: bool) -> tuple[list[Array], Columns]:
     """Returns a sample's arrays, and the columns as they are once it is written.
 
-    `columns` is empty before the first sample, and is never changed. Declared columns do not widen.
+    `columns` is never changed. Until the keys are `settled`, the sample may add to them.
     """
-    if not isinstance(sample, Mapping):
-        raise TypeError(f"it is a {type(sample).__name__}, and must be a dict")
+    if not isinstance(given, Mapping):
+        raise TypeError(f"it is a {type(given).__name__}, and must be a dict")
+    sample = {key: value for key, value in nesting.flattened(given).items() if value is not None}
     if not columns or sample.keys() != columns.keys():
-        _check_keys(sample, columns)
+        _check_keys(sample, columns, settled)
     arrays = []
     changes: Columns = {}
-    for key in columns or sample:
+    for key in columns if settled else columns | sample:
         column = columns.get(key)
         value = sample[key] if column is None else sample.get(key, column.default)
         if (
@@ -99,27 +128,30 @@ def check_sample(sample: Any, columns: Columns, declared: bool) -> tuple[list[Ar
             arrays.append(value)
             continue
         try:
-            array, fitted = _first(value) if column is None else _fit(value, column, declared)
+            array, fitted = _first(value) if column is None else _fit(value, column)
             arrays.append(fitted.stored(array))
         except (TypeError, ValueError) as error:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"key {key!r}: {error}") from None
         if fitted is not column:
-            changes[key] = fitted
+            changes[key] = fitted if column or key in given else replace(fitted, nested=True)
     return arrays, (columns | changes) if changes else columns
 
 
-def _check_keys(sample: Mapping[Any, Any], columns: Columns) -> None:
+def _check_keys(sample: Mapping[Any, Any], columns: Columns, settled: bool) -> None:
     for key in sample:
         if not isinstance(key, str):
             raise TypeError(f"key {key!r}: a key must be a string")
-        if columns and key not in columns:
+        if settled and key not in columns:
             raise ValueError(f"key {key!r}: it is not one of the dataset's keys, {list(columns)}")
         if key != key.encode(errors="replace").decode():
             raise ValueError(f"key {key!r}: it cannot be encoded as UTF-8")
     for key, column in columns.items():
         if key not in sample and column.default is None:
-            raise ValueError(f"key {key!r}: it is missing")
+            raise ValueError(
+                f"key {key!r}: it is missing; for that, schema= must give it a default or a size"
+                " that varies"
+            )
     if not sample and not columns:
         raise ValueError("it has no keys")
 
@@ -136,7 +168,8 @@ def _first(value: Any) -> tuple[Array, Column]:
     )
 
 
-def _fit(value: Any, column: Column, declared: bool) -> tuple[Array, Column]:
+def _fit(value: Any, column: Column) -> tuple[Array, Column]:
+    declared = column.declared
     if (
         type(value) is int
         and column.dtype == "int64"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy.typing as npt
 
 from tensorflow_ext._src.base import checks, conversion
 from tensorflow_ext._src.base.core import native
+from tensorflow_ext._src.record import nesting
 
 Shape = tuple[int | None, ...]
 
@@ -52,7 +54,12 @@ class Field:
         sequence: True reads a SequenceExample's feature list, whose steps are the first
             dimension. False reads a plain feature. `None` takes whichever the record has.
         key: The key in the record, if the output is to have another name.
+        nested: Whether a name such as `"a/b"` is read back as `{"a": {"b": ...}}`. A schema of
+            nested dicts sets it.
     """
+
+    # For a field that was pickled before there was this argument.
+    nested = False
 
     def __init__(
         self,
@@ -63,12 +70,14 @@ class Field:
         *,
         sequence: bool | None = None,
         key: str | None = None,
+        nested: bool = False,
     ) -> None:
         self.shape = as_shape("shape", shape)
         self.dtype_name = conversion.dtype_name(dtype)
         self.encoding: str = checks.choice("encoding", encoding, ("auto", "tensor", "list", "raw"))
         self.sequence = None if sequence is None else checks.flag("sequence", sequence)
         self.key = key
+        self.nested = checks.flag("nested", nested)
         if not isinstance(key, str | None):
             raise TypeError(f"key must be a string, got {key!r}")
         if encoding == "raw" and self.dtype_name == "string":
@@ -106,6 +115,7 @@ class Field:
             "default": None if self.default is None else self.default.tolist(),
             "sequence": self.sequence,
             "key": self.key,
+            "nested": self.nested or None,
         }
         return {name: value for name, value in options.items() if value is not None}
 
@@ -130,7 +140,7 @@ def as_schema(schema: Any) -> Schema:
     if not schema:
         raise ValueError("schema is empty")
     fields = {}
-    for name, spec in schema.items():
+    for name, spec in nesting.flattened(schema).items():
         if not isinstance(name, str):
             raise TypeError(f"a key of the schema must be a string, got {name!r}")
         if isinstance(spec, Field):
@@ -139,6 +149,9 @@ def as_schema(schema: Any) -> Schema:
             fields[name] = Field(as_shape(f"the shape of {name!r}", spec.shape), spec.dtype)
         else:
             raise TypeError(f"schema[{name!r}] must be a tf.TensorSpec or a Field, got {spec!r}")
+        if name not in schema:
+            fields[name] = copy.copy(fields[name])
+            fields[name].nested = True
     return fields
 
 
@@ -169,6 +182,7 @@ def to_json(schema: Schema) -> dict[str, Any]:
         name: {"dtype": field.dtype_name, "shape": list(field.shape), "encoding": field.encoding}
         | ({"sequence": True} if field.sequence else {})
         | ({"key": field.key} if field.key else {})
+        | ({"nested": True} if field.nested else {})
         for name, field in schema.items()
     }
 
@@ -176,6 +190,8 @@ def to_json(schema: Schema) -> dict[str, Any]:
 def from_json(fields: Mapping[str, Any]) -> Schema:
     """The inverse of `to_json`, for a manifest."""
     return {
-        name: Field(field["shape"], field["dtype"], field["encoding"])
+        name: Field(
+            field["shape"], field["dtype"], field["encoding"], nested=field.get("nested") is True
+        )
         for name, field in fields.items()
     }

@@ -4,6 +4,7 @@ Writers work in the hidden folder `.unfinished`, which holds for each part:
 
     NAME.lock     locked while its writer lives; left behind if it did not finish
     NAME.json     its receipt: a manifest of the files that it finished
+    NAME.append   if the part is meant to be added to the dataset, and not to replace it
     NAME-TOKEN-NUMBER.tfrecord, and their indexes
 
 Sealing moves the files out and then replaces the manifest, which is the one moment at which the
@@ -38,8 +39,9 @@ _SOLE_PART = "part"
 class Claim:
     """The right to write one part of a directory."""
 
-    def __init__(self, folder: Path, part: str | None, overwrite: bool) -> None:
+    def __init__(self, folder: Path, part: str | None, overwrite: bool, append: bool) -> None:
         self._folder = folder
+        self._append = append
         self._staging = folder / manifest.STAGING
         self._sole = part is None
         self._part = part or _SOLE_PART
@@ -54,6 +56,11 @@ class Claim:
             self._staging.mkdir(exist_ok=True)
             self._lock = self._lock_path.open("w")
             _try_lock(self._lock.fileno())
+            marker = self._lock_path.with_suffix(".append")
+            if append and not self._sole:
+                marker.touch()
+            else:
+                marker.unlink(missing_ok=True)
             _sync(self._staging)
             _sync(folder)
             self._remove_unfinished_files()
@@ -70,10 +77,15 @@ class Claim:
                 raise FileExistsError(
                     errno.EEXIST, f"{self._folder}: part {part!r} is being written"
                 )
-        if sealed is not None:
-            taken = "a dataset is there"
+        remedy = "pass overwrite=True"
+        if sealed is not None and not self._append:
+            taken, remedy = "a dataset is there", "pass overwrite=True or append=True"
         elif finished := [part for part, suffix in rivals.items() if suffix == ".json"]:
             taken = f"part {finished[0]!r} is there, waiting for merge_records"
+            if self._append:
+                remedy = f"call that, or delete {self._staging / finished[0]}.json"
+        elif sealed is not None:
+            taken = ""
         else:
             # Beside a staging folder, files named like ours are what a crash left.
             crashed = self._staging.exists()
@@ -83,8 +95,10 @@ class Claim:
                 if not (crashed and _OUR_FILE.fullmatch(path.name))
             ]
             taken = f"{others[0]} is there" if others else ""
+            if self._append:
+                remedy = "only a directory with a manifest takes an append"
         if taken and not overwrite:
-            raise FileExistsError(errno.EEXIST, f"{self._folder}: {taken}; pass overwrite=True")
+            raise FileExistsError(errno.EEXIST, f"{self._folder}: {taken}; {remedy}")
         if self._sole:
             for part in rivals.keys() - {self._part}:
                 # A marker in its place, so that the rest cannot be merged as if it were all.
@@ -102,7 +116,11 @@ class Claim:
         """Declares the part complete. If it is the only one, seals the dataset."""
         with _exclusive(self._folder), contextlib.closing(self._lock):
             if self._sole:
-                _seal(self._folder, receipt)
+                stored = _sealed(self._folder) if self._append else None
+                if stored is not None and not receipt.num_records:
+                    _clean_up(self._folder, stored)
+                else:
+                    _seal(self._folder, _extended(stored, [("the new samples", receipt)]))
                 return
             _write_atomically(self._receipt_path, receipt.encode())
             self._remove_unfinished_files()
@@ -123,8 +141,8 @@ class Claim:
                 shutil.rmtree(self._staging)
 
 
-def merge(folder: Path, expected: Sequence[str] | None) -> Manifest:
-    """Seals the finished parts of a directory as its dataset."""
+def merge(folder: Path, expected: Sequence[str] | None, append: bool) -> Manifest:
+    """Seals the finished parts of a directory as its dataset, or adds them to it."""
     staging = folder / manifest.STAGING
     with _exclusive(folder):
         sealed = _sealed(folder)
@@ -145,12 +163,18 @@ def merge(folder: Path, expected: Sequence[str] | None) -> Manifest:
                 f"{folder}: the dataset is unfinished: expected {wanted}, found {found}"
             )
         receipts = [(f"part {path.stem!r}", _read_receipt(path)) for path in paths]
-        merged = Manifest(
-            manifest.merge_schemas((label, receipt.schema) for label, receipt in receipts),
-            tuple(part for _, receipt in receipts for part in receipt.files),
-        )
+        if sealed and not append and any(path.with_suffix(".append").exists() for path in paths):
+            raise ValueError(
+                f"{folder}: parts were written with append=True, and this would replace the"
+                " dataset by them; pass append=True"
+            )
+        merged = _extended(sealed if append else None, receipts)
         _seal(folder, merged)
         return merged
+
+
+def _extended(stored: Manifest | None, receipts: list[tuple[str, Manifest]]) -> Manifest:
+    return manifest.joined(([("the dataset", stored)] if stored else []) + receipts)
 
 
 def _seal(folder: Path, merged: Manifest) -> None:

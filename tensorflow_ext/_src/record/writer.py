@@ -15,7 +15,7 @@ from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.conversion import Array
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.base.progress import progress_bar
-from tensorflow_ext._src.record import sample_columns, staging_area
+from tensorflow_ext._src.record import batch_rows, manifest, nesting, sample_columns, staging_area
 from tensorflow_ext._src.record.manifest import Manifest, Part
 from tensorflow_ext._src.record.schema import Schema, as_schema
 from tensorflow_ext.errors import DataError
@@ -45,23 +45,42 @@ class RecordWriter:
         compression: str | None = None,
         overwrite: bool = False,
         part: str | int | None = None,
+        append: bool = False,
     ) -> None:
-        self._declared = schema is not None
-        self._columns = {} if schema is None else sample_columns.declared_columns(as_schema(schema))
+        if checks.flag("append", append) and checks.flag("overwrite", overwrite):
+            raise ValueError(
+                "append=True keeps the dataset and overwrite=True replaces it; pass one"
+            )
+        declared = {} if schema is None else as_schema(schema)
+        self._columns = sample_columns.declared_columns(declared)
         self._max_file_bytes = checks.integer("max_file_bytes", max_file_bytes, 1)
         self._compression = checks.choice("compression", compression, ("gzip", None))
         self._folder = _local_folder(path)
+        self._settled = False
+        if append:
+            self._continue(declared)
         self._claim = staging_area.Claim(
             self._folder,
             None if part is None else _part_name(part),
             checks.flag("overwrite", overwrite),
+            bool(append),
         )
+        self._nested = False
+        self._batches = 0
         self._mutex = threading.RLock()
         self._file: native.PartWriter | None = None
         self._parts: list[Part] = []
         self._offered = 0
         self._written = 0
         self._state = "open"
+
+    def _continue(self, declared: Schema) -> None:
+        """Takes the columns of the dataset that is there, so that a conflict shows at once."""
+        stored = manifest.read(str(self._folder / manifest.NAME))
+        if stored is not None and stored.schema:
+            self._columns = sample_columns.continued_columns(stored.schema, declared)
+            manifest.merge_schemas([(str(self._folder), stored.schema), ("schema=", self.schema)])
+            self._settled = True
 
     @property
     def num_records(self) -> int:
@@ -84,20 +103,39 @@ class RecordWriter:
             self._check_open()
             number = self._offered
             self._offered += 1
+            flat = sample
+            if self._nested and isinstance(sample, Mapping):
+                with contextlib.suppress(TypeError, ValueError):  # The full check explains it.
+                    flat = nesting.flattened(sample)
             try:
-                if self._file is not None and self._file.add_if_usual(sample):
+                if self._file is not None and self._file.add_if_usual(flat):
                     self._written += 1
                     return
             except BaseException as error:
                 self._fail(number, error)
             try:
-                arrays, columns = sample_columns.check_sample(sample, self._columns, self._declared)
+                arrays, columns = sample_columns.check_sample(sample, self._columns, self._settled)
             except (TypeError, ValueError) as error:
                 raise type(error)(f"sample {number}: {error}") from None
             try:
                 self._add(arrays, columns)
             except BaseException as error:
                 self._fail(number, error)
+
+    def write_batch(self, batch: Mapping[str, Any]) -> None:
+        """Adds each row of a dict of batches, dense or ragged, as the sources yield them.
+
+        If `write` refuses a row, the rows before it stay written.
+        """
+        with self._mutex:
+            self._check_open()
+            self._batches += 1
+            try:
+                samples = batch_rows.samples_of(batch)
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"batch {self._batches - 1}: {error}") from None
+            for sample in samples:
+                self.write(sample)
 
     def _fail(self, number: int, error: BaseException) -> NoReturn:
         """Raises for a sample that could not be stored."""
@@ -116,7 +154,9 @@ class RecordWriter:
         changed = self._file is not before or columns is not self._columns
         if changed and all(column.is_stored_as_given for column in columns.values()):
             self._file.expect([(column.numpy_dtype, column.shape) for column in columns.values()])
-        self._columns = columns
+        if not self._written:
+            self._nested = any(column.nested for column in columns.values())
+        self._columns, self._settled = columns, True
         self._written += 1
 
     def _open_file(self, columns: sample_columns.Columns) -> None:
@@ -192,26 +232,32 @@ def write_records(
     overwrite: bool = False,
     progress: bool | None = None,
     part: str | int | None = None,
+    append: bool = False,
+    batched: bool = False,
 ) -> int:
     """Writes samples into the directory `path`, and returns how many there were.
 
     Args:
         path: A local directory, which is created if need be.
         samples: Dicts with the same keys. A value is an array in any layout, a NumPy or Python
-            scalar, a string, a list or an eager tensor. Sizes may vary, but not dtype or rank.
-        schema: Checks each sample, and sets the dtype of Python numbers and each key's encoding.
+            scalar, a string, a list, an eager tensor or a dict of them. Sizes may vary, but not
+            dtype or rank. `None` is a missing key.
+        schema: For some or all keys: checks each sample, and sets the dtype of Python numbers and
+            the encoding. A key with a default or a varying size may be missing.
         max_file_bytes: Starts a new file before one would exceed this, counted uncompressed.
         compression: `"gzip"` or `None`. Compressed files cannot be shuffled or gathered.
         overwrite: Replaces a dataset that is there, but only once the new one is complete.
         progress: Shows a bar on standard error. By default, if that is a terminal.
         part: A name or number for this process's share. When all are done, call `merge_records`.
+        append: Adds to the dataset that is there, if any, in one step. Its files stay as they are.
+        batched: Each item of `samples` is a dict of batches, as for `RecordWriter.write_batch`.
     """
     if isinstance(samples, Mapping | str | bytes) or not (
         isinstance(samples, Iterable) or hasattr(samples, "__getitem__")
     ):
         raise TypeError(f"samples must be an iterable of dicts, got a {type(samples).__name__}")
     total = None
-    if isinstance(samples, Sized):
+    if not checks.flag("batched", batched) and isinstance(samples, Sized):
         with contextlib.suppress(TypeError):  # A tf.data.Dataset may not know its length.
             total = len(samples)
     writer = RecordWriter(
@@ -221,15 +267,19 @@ def write_records(
         compression=compression,
         overwrite=overwrite,
         part=part,
+        append=append,
     )
+    write = writer.write_batch if batched else writer.write
     with writer, progress_bar(progress, os.fsdecode(path), total, " samples") as advance:
-        for written, sample in enumerate(samples, 1):
-            writer.write(sample)
-            advance(written)
+        for item in samples:
+            write(item)
+            advance(writer.num_records)
     return writer.num_records
 
 
-def merge_records(path: str | os.PathLike[str], *, parts: Sequence[str | int] | None = None) -> int:
+def merge_records(
+    path: str | os.PathLike[str], *, parts: Sequence[str | int] | None = None, append: bool = False
+) -> int:
     """Seals what writers with `part=` have written as one dataset, and returns its size.
 
     Parts are put in the order of their names, with numbers by value. Calling it again is harmless.
@@ -237,15 +287,18 @@ def merge_records(path: str | os.PathLike[str], *, parts: Sequence[str | int] | 
     Args:
         path: The directory that the writers shared.
         parts: The names to expect. Without them, a writer that never started goes unnoticed.
+        append: Puts the parts behind the dataset that is there. Their writers need it too.
 
     Raises:
         DamagedDataError: A part is unfinished or missing.
-        DataError: Two parts disagree in keys, dtype or rank.
+        DataError: Two parts, or a part and the dataset, disagree in keys, dtype or rank.
     """
     if isinstance(parts, str) or not isinstance(parts, Iterable | None):
         raise TypeError(f"parts must be a list of names or numbers, got {parts!r}")
     expected = None if parts is None else [_part_name(part) for part in parts]
-    return staging_area.merge(_local_folder(path), expected).num_records
+    return staging_area.merge(
+        _local_folder(path), expected, checks.flag("append", append)
+    ).num_records
 
 
 def _local_folder(path: Any) -> Path:
