@@ -30,13 +30,15 @@ absl::Status ImageShapes(InferenceContext* c) {
 }  // namespace
 
 // Yields (epoch, step) for each step of one epoch. Each iteration is the next epoch of the counter
-// that `identity` names. A `steps` of -1 is endless.
+// that `identity` names, or if that is empty `metadata`, which a snapshot's fingerprint leaves out.
+// A `steps` of -1 is endless.
 REGISTER_OP("TfExt>EpochStepsDataset")
     .Attr("identity: string")
     .Attr("steps: int >= -1")
     .Attr("first_epoch: int >= 0")
     .Attr("output_types: list(type) >= 1")
     .Attr("output_shapes: list(shape) >= 1")
+    .Attr("metadata: string = ''")
     .Output("handle: variant")
     .SetIsStateful()
     .SetShapeFn(tensorflow::shape_inference::ScalarShape);

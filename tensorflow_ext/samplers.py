@@ -13,17 +13,16 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_ext._src.base import checks
-from tensorflow_ext._src.base.loader import ops
-from tensorflow_ext._src.sampling import token_ids
-from tensorflow_ext._src.sampling.examples import (
-    BLOCK,
-    Examples,
-    as_examples,
+from tensorflow_ext._src.sampling import access, token_ids
+from tensorflow_ext._src.sampling.epochs import (
+    Shuffle,
+    epoch_positions,
     epoch_steps,
-    host_tensor,
+    permuted,
     spread_seed,
-    unbatched,
 )
+from tensorflow_ext._src.sampling.examples import BLOCK, Examples, host_tensor, unbatched
+from tensorflow_ext._src.sampling.streams import stream_batches
 from tensorflow_ext._src.sampling.token_ids import END_ID, PAD_ID, START_ID
 from tensorflow_ext._src.tfdata.tf_compat import unconverted
 
@@ -39,7 +38,7 @@ def sequential(
     drop_remainder: bool = False,
     first_epoch: int = 0,
 ) -> tf.data.Dataset:
-    """Reads examples in their order.
+    """Reads examples in their order. A shuffled source stays shuffled.
 
     >>> sampler = sequential(5, 3, epoch_size=3)
     >>> [batch.numpy().tolist() for _ in range(2) for batch in sampler]
@@ -86,6 +85,7 @@ def _sample(
 ) -> tf.data.Dataset:
     batch_size = _optional("batch_size", batch_size)
     epoch_size = _optional("epoch_size", epoch_size)
+    first_epoch = checks.integer("first_epoch", first_epoch, 0, 2**40)
     drop_remainder = checks.flag("drop_remainder", drop_remainder)
     if drop_remainder and batch_size and epoch_size:
         # So that the next epoch starts with what did not fill a batch.
@@ -94,91 +94,36 @@ def _sample(
     if isinstance(data, numbers.Integral):
         examples: Examples | None = Examples.computed(checks.integer("data", data), tf.identity)
     else:
-        examples = as_examples(data)
+        examples = access.as_examples(data, may_index=seed is not None or epoch_size is not None)
     if examples is None:
-        singles = _stream(data, seed, epoch_size, first_epoch)
+        return stream_batches(data, batch_size, seed, epoch_size, drop_remainder, first_epoch)
+    if seed is None and examples.order is not None:
+        seed, first_epoch = examples.order.seed, examples.order.first_epoch + first_epoch
+    count = examples.count
+    if count == 0:
+        raise ValueError("data has no examples")
+    size = epoch_size or count
+    if batch_size and examples.reads_batches:
+        return examples.read(
+            epoch_positions(count, size, batch_size, drop_remainder, seed, first_epoch)
+        )
+    if seed is not None and size == count:
+        # These can still be held out, or read by position.
+        singles = Examples(
+            count,
+            examples.read,
+            reads_batches=examples.reads_batches,
+            in_blocks=False,
+            shuffle=Shuffle(seed, first_epoch),
+        )
     else:
-        count = _not_empty(examples.count)
-        size = epoch_size or count
-        if batch_size and examples.reads_batches:
-            return examples.read(
-                _positions(count, size, batch_size, drop_remainder, seed, first_epoch)
-            )
-        blocks = _positions(count, size, BLOCK, False, seed, first_epoch)
+        blocks = epoch_positions(count, size, BLOCK, False, seed, first_epoch)
         singles = examples.read(unbatched(blocks, size))
     return singles.batch(batch_size, drop_remainder) if batch_size else singles
 
 
 def _optional(name: str, value: int | None) -> int | None:
     return None if value is None else checks.integer(name, value, 1)
-
-
-def _not_empty(count: int) -> int:
-    if count == 0:
-        raise ValueError("data has no examples")
-    return count
-
-
-def _permuted(drawn: tf.Tensor, count: Any, seed: Any, first_pass: Any = 0) -> tf.Tensor:
-    """Returns those entries of an endless series of permutations of `range(count)`."""
-    return ops().tf_ext_permuted_positions(drawn, count, seed, first_pass)
-
-
-def _positions(
-    count: int, size: int, batch_size: int, drop_remainder: bool, seed: int | None, first_epoch: int
-) -> tf.data.Dataset:
-    """Yields batches of positions. The epochs are stretches of one endless series of passes."""
-
-    def batch(epoch: tf.Tensor, step: tf.Tensor) -> tf.Tensor:
-        start = step * batch_size
-        drawn = epoch * size + tf.range(start, tf.minimum(start + batch_size, size))
-        drawn = tf.ensure_shape(drawn, [batch_size if drop_remainder else None])
-        return drawn % count if seed is None else _permuted(drawn, count, seed)
-
-    steps = size // batch_size if drop_remainder else -(-size // batch_size)
-    return epoch_steps(steps, first_epoch).map(unconverted(batch))
-
-
-def _stream(
-    data: tf.data.Dataset, seed: int | None, epoch_size: int | None, first_epoch: int
-) -> tf.data.Dataset:
-    """The same epochs for a dataset that can only be read from its start."""
-    if seed is None and epoch_size is None:
-        return data
-    count = int(data.cardinality())
-    if count == tf.data.INFINITE_CARDINALITY:
-        raise ValueError("data is endless; give it to the sampler without its repeat()")
-    if count == tf.data.UNKNOWN_CARDINALITY:
-        count = int(data.reduce(np.int64(0), unconverted(lambda total, _: total + 1)))
-    _not_empty(count)
-    size = epoch_size or count
-    # A sparse or ragged tensor travels as one variant.
-    dense = [
-        s if isinstance(s, tf.TensorSpec) else None for s in tf.nest.flatten(data.element_spec)
-    ]
-
-    def one_pass(number: tf.Tensor) -> tf.data.Dataset:
-        if seed is None:
-            return data
-        # Dataset.shuffle would make a seed resource here, which no checkpoint can hold.
-        variant = tf.raw_ops.ShuffleDataset(
-            input_dataset=tf.data.experimental.to_variant(data),
-            buffer_size=count,
-            seed=seed,
-            seed2=number + 1,
-            reshuffle_each_iteration=False,
-            output_types=[tf.variant if spec is None else spec.dtype for spec in dense],
-            output_shapes=[tf.TensorShape(spec and spec.shape) for spec in dense],
-        )
-        return tf.data.experimental.from_variant(variant, data.element_spec)
-
-    def one_epoch(epoch: tf.Tensor, _: tf.Tensor) -> tf.data.Dataset:
-        start = epoch * size
-        passes = tf.data.Dataset.range(start // count, (start + size - 1) // count + 1)
-        return passes.flat_map(unconverted(one_pass)).skip(start % count).take(size)
-
-    epochs = epoch_steps(1, first_epoch).flat_map(unconverted(one_epoch))
-    return epochs.apply(tf.data.experimental.assert_cardinality(size)).with_options(data.options())
 
 
 @unconverted
@@ -278,11 +223,11 @@ def sentences(
     members = host_tensor(by_length)
 
     def group(epoch: tf.Tensor, step: tf.Tensor) -> tf.Tensor:
-        number = _permuted(step, len(firsts), base, epoch)
+        number = permuted(step, len(firsts), base, epoch)
         start, size, first = tf.unstack(tf.gather(groups, number))
         ranks = tf.range(first, tf.minimum(first + rows, size))
         ranks = tf.ensure_shape(ranks, [rows if drop_remainder else None])
-        return tf.gather(members, start + _permuted(ranks, size, base + 1 + start, epoch))
+        return tf.gather(members, start + permuted(ranks, size, base + 1 + start, epoch))
 
     def piece(inputs: tf.Tensor, targets: tf.Tensor, first: Any = 0) -> Any:
         words = slice(first, None if steps is None else first + steps)

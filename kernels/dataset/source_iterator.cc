@@ -5,6 +5,9 @@
 #include <optional>
 
 #include "kernels/core/base/interrupt.h"
+#include "kernels/core/base/throwing.h"
+#include "kernels/dataset/python_hooks.h"
+#include "kernels/dataset/string_packer.h"
 #include "kernels/dataset/tensor_sink.h"
 #include "tensorflow/core/framework/cancellation.h"
 #include "tensorflow/core/framework/device.h"
@@ -54,7 +57,13 @@ class SourceIterator : public tf::data::DatasetIterator<SourceDataset> {
 
   absl::Status Initialize(IteratorContext* context) override {
     if (!context->split_providers().empty()) splits_ = context->split_providers()[0];
-    return {};
+    if (!context->warm_start() || context->is_restoring()) return {};
+    // A warm pipeline may or may not get to read before it is dropped, and the shards of a dataset
+    // must agree on the epoch. So it is claimed now.
+    return Guarded([&] {
+      core_.Start(HostOf(context, splits_));
+      return absl::OkStatus();
+    });
   }
 
  protected:
@@ -65,12 +74,36 @@ class SourceIterator : public tf::data::DatasetIterator<SourceDataset> {
 
   absl::Status GetNextInternal(IteratorContext* context, std::vector<tf::Tensor>* tensors,
                                bool* end_of_sequence) override {
+    return Guarded([&] { return Next(context, tensors, end_of_sequence); });
+  }
+
+  absl::Status SaveInternal(tf::data::SerializationContext*,
+                            tf::data::IteratorStateWriter* writer) override {
+    return Guarded([&] { return SaveTo(writer); });
+  }
+
+  absl::Status RestoreInternal(IteratorContext* context,
+                               tf::data::IteratorStateReader* reader) override {
+    return Guarded([&] { return RestoreFrom(context, reader); });
+  }
+
+ private:
+  // Runs `work` under the lock. An exception that reached TensorFlow would end the process.
+  template <typename Work>
+  absl::Status Guarded(const Work& work) try {
+    PrepareToThrow();
     const std::lock_guard lock(mutex_);
+    return work();
+  } catch (const std::exception&) {
+    return ToTf(CurrentException());
+  }
+
+  absl::Status Next(IteratorContext* context, std::vector<tf::Tensor>* tensors,
+                    bool* end_of_sequence) {
     *end_of_sequence = false;
     if (core_.needs_start()) core_.Start(HostOf(context, splits_));
     std::optional<engine::Result> result = core_.Next({});
-    if (!result) result = Wait(context->cancellation_manager());
-    if (!result) return absl::CancelledError("the iterator was cancelled");
+    if (!result) TF_RETURN_IF_ERROR(Wait(context->cancellation_manager(), &result));
     if (result->step == Step::kFault) return ToTf(result->error);
     *end_of_sequence = result->step == Step::kEnd;
     if (*end_of_sequence) return {};
@@ -83,9 +116,7 @@ class SourceIterator : public tf::data::DatasetIterator<SourceDataset> {
     return {};
   }
 
-  absl::Status SaveInternal(tf::data::SerializationContext*,
-                            tf::data::IteratorStateWriter* writer) override {
-    const std::lock_guard lock(mutex_);
+  absl::Status SaveTo(tf::data::IteratorStateWriter* writer) {
     if (splits_ != nullptr) {
       return absl::UnimplementedError("a dynamically sharded iterator cannot be checkpointed");
     }
@@ -94,12 +125,12 @@ class SourceIterator : public tf::data::DatasetIterator<SourceDataset> {
     TF_RETURN_IF_ERROR(writer->WriteScalar(prefix(), "version", engine::Checkpoint::kVersion));
     TF_RETURN_IF_ERROR(writer->WriteScalar(prefix(), "order", saved.order));
     TF_RETURN_IF_ERROR(writer->WriteScalar(prefix(), "epochs", saved.epochs));
-    return writer->WriteScalar(prefix(), "position", tf::tstring(saved.position));
+    tf::tstring position;
+    AssignChecked(saved.position, &position);
+    return writer->WriteScalar(prefix(), "position", position);
   }
 
-  absl::Status RestoreInternal(IteratorContext* context,
-                               tf::data::IteratorStateReader* reader) override {
-    const std::lock_guard lock(mutex_);
+  absl::Status RestoreFrom(IteratorContext* context, tf::data::IteratorStateReader* reader) {
     int64_t version = 0;
     TF_RETURN_IF_ERROR(reader->ReadScalar(prefix(), "version", &version));
     TF_RETURN_IF_ERROR(ToTf(engine::Checkpoint::CheckVersion(version)));
@@ -112,7 +143,6 @@ class SourceIterator : public tf::data::DatasetIterator<SourceDataset> {
     return ToTf(core_.Restore(saved, HostOf(context, nullptr)));
   }
 
- private:
   static engine::Host HostOf(IteratorContext* context,
                              std::shared_ptr<tf::data::SplitProvider> splits) {
     auto allocator = RecyclingAllocator::Over(context->allocator(GpuCompatible()));
@@ -120,15 +150,20 @@ class SourceIterator : public tf::data::DatasetIterator<SourceDataset> {
             FeedFrom(std::move(splits))};
   }
 
-  // Nothing if the op is cancelled, or Ctrl-C ends the wait for a stream. No result is lost by
-  // that.
-  std::optional<engine::Result> Wait(tf::CancellationManager* manager) {
+  // Fails if the op is cancelled, or Ctrl-C ends the wait for a stream. No result is lost by that.
+  absl::Status Wait(tf::CancellationManager* manager, std::optional<engine::Result>* result) {
     std::optional<InterruptWatch> watch;
     if (dataset()->core().reads_stream()) watch.emplace();
     while (true) {
-      if (auto result = core_.Next(std::chrono::milliseconds(10))) return result;
-      if (manager != nullptr && (manager->IsCancelling() || manager->IsCancelled())) return {};
-      if (watch && watch->interrupted()) return {};
+      *result = core_.Next(std::chrono::milliseconds(10));
+      if (*result) return {};
+      if (manager != nullptr && (manager->IsCancelling() || manager->IsCancelled())) {
+        return absl::CancelledError("the iterator was cancelled");
+      }
+      if (!watch || !watch->interrupted()) continue;
+      // interrupts.py looks for these words.
+      if (InterruptEndsWait()) return absl::CancelledError("SIGINT ended the wait for the stream");
+      watch.emplace();
     }
   }
 

@@ -44,14 +44,19 @@ class SourceKernel : public tf::data::DatasetOpKernel {
 
  private:
   void MakeDataset(tf::OpKernelContext* context, tf::data::DatasetBase** output) override {
+    OP_REQUIRES_OK(context, ToTf(WithoutThrowing([&] { return Make(context, output); })));
+  }
+
+  Status Make(tf::OpKernelContext* context, tf::data::DatasetBase** output) const {
     std::unique_ptr<engine::Dataset> core;
     std::string identity;
-    OP_REQUIRES_OK(context, ToTf(Describe(context, &core, &identity)));
+    TFEXT_RETURN_IF_ERROR(Describe(context, &core, &identity));
     tf::core::RefCountPtr<SourceDataset> dataset(
         new SourceDataset(context, std::move(core), identity));
-    OP_REQUIRES_OK(context, ToTf(dataset->Open(StringsOf<std::string>(context->input(0)),
-                                               def().attr().at("resolve").b())));
+    TFEXT_RETURN_IF_ERROR(
+        dataset->Open(StringsOf<std::string>(context->input(0)), def().attr().at("resolve").b()));
     *output = dataset.release();
+    return {};
   }
 };
 

@@ -1,7 +1,9 @@
 #ifndef KERNELS_DATASET_STRING_PACKER_H_
 #define KERNELS_DATASET_STRING_PACKER_H_
 
+#include <cstdlib>
 #include <memory>
+#include <new>
 #include <string_view>
 #include <type_traits>
 
@@ -10,15 +12,29 @@
 
 namespace tfext {
 
+// Copies into an empty string. tstring's own assign() writes through a null pointer when malloc
+// fails, and this throws.
+inline void AssignChecked(std::string_view bytes, ::tensorflow::tstring* string) {
+  if (bytes.size() <= TF_TString_SmallCapacity) {
+    string->assign(bytes.data(), bytes.size());
+    return;
+  }
+  auto* const copy = static_cast<char*>(std::malloc(bytes.size() + 1));
+  if (copy == nullptr) throw std::bad_alloc();
+  copy[bytes.copy(copy, bytes.size())] = '\0';
+  // The layout is that of TensorFlow's C API.
+  static_assert(sizeof(TF_TString) == sizeof *string);
+  reinterpret_cast<TF_TString*>(string)->u.large = {
+      TF_TString_ToInternalSizeT(bytes.size(), TF_TSTR_LARGE), bytes.size(), copy};
+}
+
 // Makes many short strings for a tensor. One malloc for each costs more than all the parsing,
 // since another thread frees them and the two fight over the allocator's lock. So from
 // TensorFlow 2.21 on, which has reference-counted views, neighbours share a block.
 template <typename String, typename = void>
 class BasicStringPacker {
  public:
-  void Assign(std::string_view bytes, String* string) {
-    string->assign(bytes.data(), bytes.size());
-  }
+  void Assign(std::string_view bytes, String* string) { AssignChecked(bytes, string); }
 };
 
 template <typename String>
@@ -26,7 +42,7 @@ class BasicStringPacker<String, std::void_t<typename String::template owner<int>
  public:
   void Assign(std::string_view bytes, String* string) {
     if (bytes.size() <= TF_TString_SmallCapacity || bytes.size() > kBlockSize / 4) {
-      string->assign(bytes.data(), bytes.size());
+      AssignChecked(bytes, string);
       return;
     }
     if (block_ == nullptr || used_ + bytes.size() >= kBlockSize) {

@@ -58,7 +58,7 @@ void TensorSink::SetStrings(void* data, size_t first, const std::string_view* st
     if (size >= kWorthPacking) {
       packer.Assign(strings[i], elements + i);
     } else {
-      elements[i].assign(strings[i].data(), strings[i].size());
+      AssignChecked(strings[i], elements + i);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "kernels/core/base/throwing.h"
 #include "kernels/core/batch/batch_sink.h"
 #include "kernels/dataset/bridge.h"
 #include "kernels/dataset/recycling_allocator.h"
@@ -47,6 +48,7 @@ class TensorSink final : public batch::BatchSink {
 // Runs an op whose outputs `fill` adds to a sink.
 template <typename Fill>
 void ComputeInto(tf::OpKernelContext* context, const Fill& fill) {
+  PrepareToThrow();
   OP_REQUIRES_OK(context, ToTf(WithoutThrowing([&] {
                    TensorSink sink(context);
                    TFEXT_RETURN_IF_ERROR(fill(&sink));

@@ -1,5 +1,6 @@
 // What the samplers need beyond stock ops: their epoch and step, and a permutation.
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -17,11 +18,13 @@ namespace {
 
 constexpr int64_t kEndless = -1;
 constexpr int64_t kCheckpointVersion = 1;
+constexpr int64_t kLargestCount = int64_t{1} << 62U;
 
 struct EpochSteps {
   std::string identity;
   int64_t steps = 0;
   int64_t first_epoch = 0;
+  std::string metadata;
 };
 
 class EpochStepsDataset : public tf::data::DatasetBase {
@@ -29,7 +32,8 @@ class EpochStepsDataset : public tf::data::DatasetBase {
   EpochStepsDataset(tf::OpKernelContext* context, EpochSteps options)
       : DatasetBase(tf::data::DatasetContext(context)),
         options_(std::move(options)),
-        counter_(EpochCounterOf(options_.identity)) {}
+        counter_(
+            EpochCounterOf(options_.identity.empty() ? options_.metadata : options_.identity)) {}
 
   const tf::DataTypeVector& output_dtypes() const override { return types_; }
   const std::vector<tf::PartialTensorShape>& output_shapes() const override { return shapes_; }
@@ -63,6 +67,13 @@ class EpochStepsDataset : public tf::data::DatasetBase {
 
     bool SymbolicCheckpointCompatible() const override { return true; }
 
+    absl::Status Initialize(tf::data::IteratorContext* context) override {
+      // A warm pipeline may or may not get to read before it is dropped, and the order of later
+      // epochs must not depend on that.
+      if (context->warm_start() && !context->is_restoring()) Claim();
+      return {};
+    }
+
    protected:
     absl::Status GetNextInternal(tf::data::IteratorContext*, std::vector<tf::Tensor>* tensors,
                                  bool* end_of_sequence) override {
@@ -71,7 +82,7 @@ class EpochStepsDataset : public tf::data::DatasetBase {
       *end_of_sequence = options.steps != kEndless && step_ >= options.steps;
       if (*end_of_sequence) return {};
       // Not when the iterator is made: Keras makes some that it never reads.
-      if (step_ == 0) epoch_ = options.first_epoch + (*dataset()->counter_)++;
+      if (step_ == 0 && !has_claimed_) Claim();
       tensors->emplace_back(epoch_);
       tensors->emplace_back(step_++);
       return {};
@@ -110,16 +121,32 @@ class EpochStepsDataset : public tf::data::DatasetBase {
         return absl::FailedPreconditionError(
             "the checkpoint is of a sampler with another number of steps in an epoch");
       }
+      int64_t step = 0;
+      int64_t epoch = 0;
       int64_t next_epoch = 0;
-      TF_RETURN_IF_ERROR(reader->ReadScalar(prefix(), "step", &step_));
-      TF_RETURN_IF_ERROR(reader->ReadScalar(prefix(), "epoch", &epoch_));
+      TF_RETURN_IF_ERROR(reader->ReadScalar(prefix(), "step", &step));
+      TF_RETURN_IF_ERROR(reader->ReadScalar(prefix(), "epoch", &epoch));
       TF_RETURN_IF_ERROR(reader->ReadScalar(prefix(), "next_epoch", &next_epoch));
+      const int64_t last_step = options.steps == kEndless ? kLargestCount : options.steps;
+      if (step < 0 || step > last_step || std::min(epoch, next_epoch) < 0 ||
+          std::max(epoch, next_epoch) > kLargestCount) {
+        return absl::DataLossError("the sampler's checkpoint is damaged");
+      }
+      step_ = step;
+      epoch_ = epoch;
+      has_claimed_ = false;
       *dataset()->counter_ = next_epoch - options.first_epoch;
       return {};
     }
 
    private:
+    void Claim() {
+      epoch_ = dataset()->options_.first_epoch + (*dataset()->counter_)++;
+      has_claimed_ = true;
+    }
+
     std::mutex mutex_;
+    bool has_claimed_ = false;
     int64_t epoch_ = 0;
     int64_t step_ = 0;
   };
@@ -135,7 +162,7 @@ class EpochStepsKernel : public tf::data::DatasetOpKernel {
   explicit EpochStepsKernel(tf::OpKernelConstruction* context) : DatasetOpKernel(context) {
     const Attributes attributes(context);
     options_ = {attributes.Get<std::string>("identity"), attributes.Get<int64_t>("steps"),
-                attributes.Get<int64_t>("first_epoch")};
+                attributes.Get<int64_t>("first_epoch"), attributes.Get<std::string>("metadata")};
   }
 
  protected:

@@ -98,7 +98,9 @@ class DatasetFiles:
     def _missing(self, needed: File, reason: str) -> FileNotFoundError:
         # Without an address, optional files are listed too: one errand should get them all.
         lines = [
-            f"\n  {file.name}" + (f" from {url}" if (url := self._url(file)) else "")
+            f"\n  {file.name}"
+            + (f" from {url}" if (url := self._url(file)) else "")
+            + (f" (or unpacked, as {file.unpacked})" if file.unpacked else "")
             for file in self.listed
             if _find(self.folder, file) is None
             and (file == needed or not file.optional or file.address is None)
@@ -106,7 +108,8 @@ class DatasetFiles:
         return FileNotFoundError(
             errno.ENOENT,
             f"{self._name} needs {needed.name}, and {reason}."
-            f" Put these files in {self.folder}:{''.join(lines)}",
+            f" Put these files in {self.folder}:{''.join(lines)}"
+            "\nA copy from elsewhere will do, and mirror= names another address to fetch from.",
         )
 
 

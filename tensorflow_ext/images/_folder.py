@@ -17,13 +17,9 @@ from tensorflow_ext import samplers
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.local_files import user_cache
 from tensorflow_ext._src.sampling.batching import BatchOptions
-from tensorflow_ext._src.sampling.examples import (
-    Examples,
-    epoch_steps,
-    has_fixed_shapes,
-    host_tensor,
-    spread_seed,
-)
+from tensorflow_ext._src.sampling.epochs import epoch_steps, spread_seed
+from tensorflow_ext._src.sampling.examples import Examples, has_fixed_shapes, host_tensor
+from tensorflow_ext._src.tfdata.sharding import refuse_second_sharding, unshardable
 from tensorflow_ext._src.tfdata.tf_compat import unconverted
 from tensorflow_ext.errors import NoFilesError
 from tensorflow_ext.images import _index, _records
@@ -119,14 +115,15 @@ class ImageFolder:
         shuffle: bool = False,
         seed: int = 0,
         epoch_size: int | None = None,
+        first_epoch: int = 0,
         drop_remainder: bool = False,
         shard: Any = None,
         on_error: str = "raise",
     ) -> tf.data.Dataset:
         """Returns `(uint8 image, label)`, loaded in parallel.
 
-        Without `batch_size`, `shuffle` and `epoch_size` the dataset has `gather`, and the samplers
-        read it by position.
+        Without `batch_size` and `epoch_size` the dataset has `gather`, and the samplers read it by
+        position.
 
         Args:
             batch_size: Images in a batch. `None` gives single images.
@@ -138,40 +135,48 @@ class ImageFolder:
             shuffle: Read each epoch in another permutation.
             seed: With the epoch's number, fixes the permutation and the random crops.
             epoch_size: As for `samplers.sequential`.
+            first_epoch: The number of the first epoch. Each new iteration continues the count.
             drop_remainder: Leave out the last short batch, and give all shards as many batches.
             shard: `(index, count)` or a `tf.distribute.InputContext`. Files are dealt in turn,
                 before shuffling.
-            on_error: `"raise"` names an unreadable file. `"skip"` reports it on standard error.
+            on_error: `"raise"` names an unreadable file. `"skip"` reports it on standard error,
+                but raises if a folder is gone or the system runs out of something.
         """
         options = BatchOptions.check(batch_size, drop_remainder, shard, on_error)
         sampling = Sampling(load_size, sample_size, sample, channels, on_error == "skip")
-        images = self._examples(sampling, spread_seed(seed))
+        images = self._examples(sampling, spread_seed(seed), first_epoch)
         if options.batch_size and not callable(sample) and not has_fixed_shapes(images):
             raise ValueError("a batch needs one size: give sample_size, or load_size as a pair")
         if options.shard is not None:
+            refuse_second_sharding(options.shard)
             index, count = options.shard
             if len(self) < count * (max(options.batch_size, 1) if drop_remainder else 1):
                 raise ValueError(
                     f"{len(self)} images do not fill a batch in each of {count} shards"
                 )
-            images = _unshardable(images.subset(np.arange(index, len(self), count)))
+            share = images.subset(np.arange(index, len(self), count))
+            images = share.with_read(lambda indices: unshardable(share.read(indices)))
             if drop_remainder and options.batch_size and epoch_size is None:
                 epoch_size = len(self) // count
-        order: dict[str, Any] = {"epoch_size": epoch_size, "drop_remainder": drop_remainder}
+        order: dict[str, Any] = {
+            "epoch_size": epoch_size,
+            "drop_remainder": drop_remainder,
+            "first_epoch": first_epoch,
+        }
         if checks.flag("shuffle", shuffle):
             return samplers.shuffled(images, options.batch_size or None, seed=seed, **order)
         if options.batch_size or epoch_size is not None:
             return samplers.sequential(images, options.batch_size or None, **order)
         return images
 
-    def _examples(self, sampling: Sampling, seed: int) -> Examples:
+    def _examples(self, sampling: Sampling, seed: int, first_epoch: int) -> Examples:
         names, folders = host_tensor(np.array(self._names, object)), tf.constant(self._folders)
         rows = host_tensor(
             np.stack(
                 [self._folder_of, self._gaps[:-1] + 1, np.diff(self._gaps) - 1, self.labels], 1
             )
         )
-        steps = epoch_steps(None)
+        steps = epoch_steps(None, first_epoch)
 
         def load(index: tf.Tensor, step: Any = None) -> tuple[Any, ...]:
             folder, start, size, label = tf.unstack(tf.gather(rows, index), 4, axis=-1)
@@ -236,10 +241,3 @@ def _file_stamp(path: str) -> bytes:
     except OSError:  # Reading it will say so.
         return b";"
     return b"%d %d;" % (status.st_size, status.st_mtime_ns)
-
-
-def _unshardable(images: Examples) -> Examples:
-    """Keras would shard a second time, and drop data."""
-    settings = tf.data.Options()
-    settings.experimental_distribute.auto_shard_policy = tf.data.experimental.AutoShardPolicy.OFF
-    return images.with_read(lambda indices: images.read(indices).with_options(settings))

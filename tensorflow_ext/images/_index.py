@@ -1,4 +1,4 @@
-"""Lists the image files under some roots, and caches the list. docs/guides/images.md has the format.
+"""Lists the image files under some roots, and caches the list. The guide has the format.
 
 The cache holds each directory's listing with a stamp. Opening costs one `stat` a directory, and
 only one whose stamp has changed is listed again.
@@ -28,7 +28,7 @@ _VERSION = 1
 _HEADER = struct.Struct("<8sIIQ")
 _EXTENSIONS = (
     *(b".bmp", b".gif", b".jfif", b".jpe", b".jpeg", b".jpg", b".png", b".webp"),
-    # TensorFlow decodes none of these. They are listed so as to be reported, not overlooked.
+    # These need Pillow, and some a plugin of it. Without that they are reported, not overlooked.
     *(b".avif", b".heic", b".heif", b".jp2", b".jxl", b".pbm", b".pgm", b".ppm", b".tif", b".tiff"),
 )
 # Some file systems keep times to two seconds, so a younger stamp can outlast a change.

@@ -44,8 +44,9 @@ def _load(path: Any, size: Size | None, channels: int, skip: bool) -> tuple[tf.T
 
 @unconverted
 def read_image(path: Any, load_size: Size | None = None, channels: int = 3) -> tf.Tensor:
-    """Returns a JPEG, PNG, GIF, BMP or WebP file as uint8 `[height, width, channels]`.
+    """Returns a picture file as uint8 `[height, width, channels]`.
 
+    TensorFlow decodes JPEG, PNG, GIF, WebP and plain BMP, and Pillow (the extra `images`) the rest.
     `load_size` is `(height, width)`, or the length of the shorter side. An error names the file.
     """
     name = os.fsencode(path) if isinstance(path, str | os.PathLike) else path

@@ -139,9 +139,8 @@ def test_a_download_with_another_hash_is_not_kept(server, tmp_path):
 @pytest.mark.parametrize("page", [None, b"<html>moved</html>"])
 def test_a_dead_address_says_what_to_put_where(server, tmp_path, page):
     server.files = {"face-dataset.zip": page} if page else {}
-    with pytest.raises(
-        FileNotFoundError, match=f"in {tmp_path}/face_detection:\n  face-dataset.zip"
-    ):
+    advice = "face-dataset.zip .*unpacked, as face-dataset.*\n.*mirror="
+    with pytest.raises(FileNotFoundError, match=f"in {tmp_path}/face_detection:\n  {advice}"):
         load("face_detection", tmp_path)
     assert os.listdir(tmp_path / "face_detection") == []
 

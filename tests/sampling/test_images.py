@@ -154,7 +154,7 @@ BAD = {
     "cut.jpg": encoded(noise(64, 64), "JPEG")[:2000],
     "cut.png": encoded(noise(64, 64))[:2000],
     "cut.bmp": encoded(noise(64, 64), "BMP")[:2000],
-    "scan.TIFF": encoded(noise(8, 8), "TIFF"),
+    "cut.TIFF": encoded(noise(64, 64), "TIFF")[:2000],
 }
 
 

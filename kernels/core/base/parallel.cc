@@ -8,6 +8,8 @@
 #include <mutex>
 #include <new>
 
+#include "kernels/core/base/throwing.h"
+
 namespace tfext {
 
 void ParallelFor(const Workers& workers, size_t tasks, const std::function<void(size_t)>& task) {
@@ -26,6 +28,7 @@ void ParallelFor(const Workers& workers, size_t tasks, const std::function<void(
   };
   const auto shared = std::make_shared<Shared>();
   const auto work = [shared, tasks, task = &task] {
+    PrepareToThrow();
     size_t done = 0;
     for (size_t i = shared->next++; i < tasks; i = shared->next++, ++done) {
       try {

@@ -59,7 +59,9 @@ Status SystemError(std::string_view path) {
   Code code = Code::kUnknown;
   if (number == ENOENT || number == ENOTDIR) code = Code::kNotFound;
   if (number == EACCES || number == EPERM || number == EROFS) code = Code::kPermissionDenied;
-  if (number == ENOSPC || number == EDQUOT || number == EMFILE) code = Code::kResourceExhausted;
+  for (const int scarce : {ENOSPC, EDQUOT, EFBIG, EMFILE, ENFILE, ENOMEM}) {
+    if (number == scarce) code = Code::kResourceExhausted;
+  }
   return {code, Cat(path, ": ", std::generic_category().message(number)), number};
 }
 

@@ -3,6 +3,8 @@
 #include <system_error>
 #include <utility>
 
+#include "kernels/core/base/throwing.h"
+
 namespace tfext {
 
 ThreadPool::~ThreadPool() {
@@ -34,6 +36,7 @@ void ThreadPool::Schedule(std::function<void()> task) {
 }
 
 void ThreadPool::Work() {
+  PrepareToThrow();
   std::unique_lock lock(mutex_);
   while (true) {
     ++idle_;

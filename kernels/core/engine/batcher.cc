@@ -9,6 +9,11 @@ namespace {
 constexpr uint32_t kEpochHadBatch = 1;
 constexpr uint32_t kHasSkipCount = 2;
 
+// Whether a restored number can be counted on from without overflowing.
+bool IsCount(int64_t number) { return number >= 0 && number <= int64_t{1} << 62U; }
+
+Status Damaged() { return DataLoss("the checkpoint is damaged"); }
+
 }  // namespace
 
 std::string Bookmark::Serialize() const {
@@ -153,6 +158,12 @@ Status Batcher::Restore(std::string_view position) {
   options_.first_epoch = state.Read<int64_t>();
   split_.epoch = state.Read<int64_t>();
   split_.index = state.Read<int64_t>();
+  if (!state.ok()) return DataLoss("the checkpoint is cut short");
+  if (!IsCount(faults_->skipped()) || !IsCount(options_.first_epoch) || !IsCount(split_.epoch) ||
+      (phase_ == Phase::kStart && split_.index != 0) ||
+      (saved_batching != batching() && saved_batching >> 2U == 0)) {
+    return Damaged();
+  }
   if (phase_ != Phase::kStart && phase_ != Phase::kDone) {
     int64_t count = 0;
     TFEXT_RETURN_IF_ERROR(source_->CountSplits(&count));
@@ -175,9 +186,16 @@ Status Batcher::Replay(uint64_t results, uint64_t saved_batching) {
   if (differs) set_batching(saved_batching);
   faults_->set_quiet(true);
   Status error;
+  int64_t epoch = split_.epoch;
+  int epochs_with_snapshot = 0;
   for (uint64_t i = 0; i < results; ++i) {
     if (Next(&error) == Step::kEnd) {
       return FailedPrecondition("the files have changed since the checkpoint was made");
+    }
+    // A true bookmark would have moved on to one of these. Endless epochs have no other end.
+    if (bookmark_.results_since == 0 && std::exchange(epoch, split_.epoch) != split_.epoch &&
+        ++epochs_with_snapshot > 2) {
+      return Damaged();
     }
   }
   faults_->set_quiet(false);

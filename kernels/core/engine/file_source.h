@@ -51,6 +51,7 @@ class FileSource : public Source {
 
   Status Restore(Cursor* state) final {
     ordinal_ = state->Read<int64_t>();
+    if (ordinal_ < 0 || ordinal_ > int64_t{1} << 62U) return DataLoss("the checkpoint is damaged");
     opened_ = true;
     if (state->Read<uint8_t>() == 0) return {};
     TFEXT_RETURN_IF_ERROR(Open());

@@ -83,6 +83,9 @@ Status Iterator::Restore(const Checkpoint& checkpoint, Host host) {
     return FailedPrecondition(
         "the checkpoint is of another dataset: the files, shard or shuffling differ");
   }
+  if (checkpoint.epochs < 0 || checkpoint.epochs > int64_t{1} << 61U) {
+    return DataLoss("the checkpoint is damaged");
+  }
   std::unique_ptr<Pipeline> pipeline;
   Bookmark position;
   if (!checkpoint.position.empty()) {

@@ -7,6 +7,8 @@
 #include <system_error>
 #include <utility>
 
+#include "kernels/core/base/throwing.h"
+
 namespace tfext::engine {
 namespace {
 
@@ -48,6 +50,7 @@ Status Pipeline::Restore(std::string_view position, Bookmark* restored) {
 
 std::optional<Result> Pipeline::Next(std::chrono::milliseconds patience) {
   if (!thread_.joinable()) {
+    PrepareToThrow();
     try {
       thread_ = std::thread([this] { Run(); });
     } catch (const std::system_error& error) {
@@ -62,6 +65,7 @@ std::optional<Result> Pipeline::Next(std::chrono::milliseconds patience) {
 
 void Pipeline::Run() {
   pthread_setname_np(pthread_self(), "tfe_read_ahead");
+  PrepareToThrow();
   const Status failure = WithoutThrowing([this] {
     for (bool more = true; more;) {
       Result result = Produce();

@@ -39,7 +39,7 @@ void ShuffledSource::Save(std::string* state) const {
 
 Status ShuffledSource::Restore(Cursor* state) {
   next_ = state->Read<int64_t>();
-  if (state->Read<uint64_t>() == permutation_.size() && next_ >= first_) return {};
+  if (state->Read<uint64_t>() == permutation_.size() && next_ >= first_ && next_ <= end_) return {};
   return FailedPrecondition("the number of records has changed since the checkpoint was made");
 }
 

@@ -89,6 +89,13 @@ ImageSize WithShorterSide(ImageSize size, int64_t side) {
           (size.width * side + shorter / 2) / shorter};
 }
 
+bool IsOverstretched(ImageSize stored, ImageSize wanted) {
+  constexpr int64_t kMostPixels = int64_t{1} << 26U;
+  const int64_t shorter = std::min(wanted.height, wanted.width);
+  const int64_t longer = std::max(wanted.height, wanted.width);
+  return longer > 16 * shorter && longer > std::max(kMostPixels, stored.pixels()) / shorter;
+}
+
 int JpegShrinkFactor(ImageSize size, ImageSize wanted) {
   const int64_t most = std::min(size.height / std::max<int64_t>(wanted.height, 16),
                                 size.width / std::max<int64_t>(wanted.width, 16));
@@ -119,6 +126,18 @@ void ToGrey(uint8_t* rgb, int64_t pixels) {
     const uint8_t* const pixel = rgb + 3 * i;
     rgb[i] = static_cast<uint8_t>((299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] + 500) / 1000);
   }
+}
+
+bool IsUnusualBmp(std::string_view file) {
+  constexpr size_t kMasks = 54;
+  if (!StartsWith(file, "BM")) return false;
+  if (file.size() < kMasks || Load<uint32_t>(&file[14]) < 40) return true;
+  const auto bits = Load<uint16_t>(&file[28]);
+  const auto compression = Load<uint32_t>(&file[30]);
+  if (compression == 0) return bits != 8 && bits != 24 && bits != 32;
+  // With bit fields, these masks of red, green and blue give the plain layout.
+  constexpr std::string_view kPlainMasks("\0\0\xff\0\0\xff\0\0\xff\0\0\0", 12);
+  return compression != 3 || bits != 32 || !StartsWith(file.substr(kMasks), kPlainMasks);
 }
 
 void ApplyBmpPalette(std::string_view file, uint8_t* rgb, int64_t pixels) {

@@ -18,6 +18,9 @@ struct ImageSize {
 // The size in the proportions of `size` whose shorter side is `side`.
 ImageSize WithShorterSide(ImageSize size, int64_t side);
 
+// Whether `wanted` is so large only because `stored` is a thin strip whose shorter side has grown.
+bool IsOverstretched(ImageSize stored, ImageSize wanted);
+
 // By how much a JPEG decoder may shrink `size`, without going below `wanted`: 1, 2, 4 or 8. Only a
 // factor of at most a 16th of each side counts, because the decoder rounds up to whole pixels.
 int JpegShrinkFactor(ImageSize size, ImageSize wanted);
@@ -27,6 +30,10 @@ void Resize(const uint8_t* source, ImageSize from, int channels, ImageSize to, u
 
 // Overwrites the first third of `rgb` with each pixel's ITU-R BT.601 luma.
 void ToGrey(uint8_t* rgb, int64_t pixels);
+
+// Whether `file` is a BMP that TensorFlow would refuse or misread. It looks at neither compression
+// nor bit masks, and knows only one header.
+bool IsUnusualBmp(std::string_view file);
 
 // TensorFlow decodes an 8-bit BMP as if its palette were the scale of greys. If `file` is one, this
 // gives `rgb` its true colours.

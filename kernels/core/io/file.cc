@@ -67,12 +67,20 @@ class Local : public FileSystem {
 
   Status Glob(const std::string& pattern, std::vector<std::string>* paths) const override {
     glob_t matches{};
-    const auto stop_at = [](const char*, int error) { return int{error == EACCES}; };
+    // A directory that cannot be listed, if only for want of descriptors, may hold matches.
+    static thread_local int failure;
+    failure = ENOMEM;
+    const auto stop_at = [](const char*, int error) {
+      if (error == ENOENT || error == ENOTDIR || error == ELOOP || error == ENAMETOOLONG) return 0;
+      failure = error;
+      return 1;
+    };
     const int result = glob(pattern.c_str(), GLOB_NOSORT, stop_at, &matches);
     if (result == 0) paths->assign(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
     globfree(&matches);
     if (result == 0 || result == GLOB_NOMATCH) return {};
-    return {Code::kPermissionDenied, Cat(pattern, ": a directory in it cannot be read"), EACCES};
+    errno = failure;
+    return SystemError(Cat(pattern, ": a directory in it cannot be read"));
   }
 
   Status List(const std::string& directory, std::vector<std::string>* names) const override {

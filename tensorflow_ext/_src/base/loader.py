@@ -62,14 +62,19 @@ def ops() -> Any:
     minors = sorted(libraries, key=lambda minor: [int(part) for part in minor.split(".")])
     import tensorflow as tf
 
+    from tensorflow_ext._src.tfdata import hooks
+
     library = libraries.get(".".join(tf.__version__.split(".")[:2]))
     if library is None:
         raise _mismatch(f"Found TensorFlow {tf.__version__}", minors)
     try:
-        return tf.load_op_library(str(library))
+        wrappers = tf.load_op_library(str(library))
     except tf.errors.NotFoundError as error:
         if "symbol" not in error.message and "version `tensorflow" not in error.message:
             raise
+    else:
+        hooks.install(library)
+        return wrappers
     # Outside the handler, so that the linker's message is not chained to ours.
     raise _mismatch(f"Found TensorFlow {tf.__version__}, but a build with another C++ ABI", minors)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import weakref
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -11,12 +12,15 @@ import tensorflow as tf
 
 from tensorflow_ext import samplers
 from tensorflow_ext._src.base import checks
-from tensorflow_ext._src.sampling import axis_views, preprocessing
-from tensorflow_ext._src.sampling.examples import BLOCK, Examples, as_examples, has_fixed_shapes
-from tensorflow_ext._src.sampling.preprocessing import Transform, map_elements
+from tensorflow_ext._src.sampling import access, axis_views, preprocessing
+from tensorflow_ext._src.sampling.examples import BLOCK, Examples, has_fixed_shapes
+from tensorflow_ext._src.sampling.pairing import rows_matching
+from tensorflow_ext._src.sampling.preprocessing import map_elements
 
 SPLITS = ("train", "valid", "test")
 _Source = TypeVar("_Source", bound="DataSource")
+# For each dataset of unknown order that `get` has read, the targets of that pass.
+_FIRST_TARGETS: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
 
 
 class DataSource:
@@ -89,30 +93,17 @@ class DataSource:
             return (on_input(batch[0]), *map(on_target, batch[1:2]), *batch[2:])
 
         for name in present:
-            setattr(self, name, self._transformed(getattr(self, name), transform))
+            setattr(self, name, access.preprocessed(getattr(self, name), transform, self.batched))
         self._is_preprocessed = True
 
-    def _transformed(self, split: tf.data.Dataset, transform: Transform) -> tf.data.Dataset:
-        if self.batched:
-            return map_elements(split, transform)
-        on_single = preprocessing.on_single(transform)
-        examples = as_examples(split)
-        if examples is None:
-            return map_elements(split, on_single)
-
-        def read(indices: tf.data.Dataset) -> tf.data.Dataset:
-            in_batches = indices.element_spec.shape.rank == 1
-            return map_elements(examples.read(indices), transform if in_batches else on_single)
-
-        return examples.with_read(read)
-
     def _batches(self, name: str) -> tf.data.Dataset:
-        """Returns one pass over a split. Examples whose shapes may differ come one to a batch."""
+        """Returns one unshuffled pass. Examples whose shapes may differ come one to a batch."""
         split = getattr(self, checks.choice("split", name, SPLITS))
         if split is None:
             raise ValueError(f"this needs a {name} split, and the source has none")
         if split.cardinality() == tf.data.INFINITE_CARDINALITY:
             raise ValueError(f"the {name} split is endless; repeat it after the DataSource")
+        split = access.unshuffled(split)
         if self.batched:
             return split
         if not has_fixed_shapes(split):
@@ -122,23 +113,40 @@ class DataSource:
         return split.batch(BLOCK)
 
     def hold_out(self: _Source, fraction: float, seed: int = 0) -> _Source:
-        """Returns a copy in which a random `fraction` of `train` has become `valid`."""
+        """Returns a copy in which a random `fraction` of `train` has become `valid`.
+
+        `train` stays shuffled if it was, and `valid` is in the stored order.
+        """
         if self.train is None or self.valid is not None:
             raise ValueError("hold_out needs a source with a train split and without a valid one")
         if self._is_preprocessed:
             raise ValueError("hold out first and then call preprocess, or it is fitted on valid")
-        examples = None if self.batched else as_examples(self.train)
+        if not 0 < fraction < 1:
+            raise ValueError(f"a fraction of {fraction} leaves a split empty")
+        changed = copy.copy(self)
+        examples = None if self.batched else access.as_examples(self.train)
         if examples is None:
-            raise TypeError("hold_out needs a train split that can be read by position")
+            parts = access.divided(self.train, fraction)
+            if parts is None:
+                raise TypeError(
+                    "hold_out needs a train split that can be read by position, or has subset="
+                )
+            if seed != 0:
+                raise ValueError("this split is divided as by subset=, whose draw has no seed")
+            changed.train, changed.valid = parts
+            return changed
         held = round(examples.count * fraction)
         if not 0 < held < examples.count:
             raise ValueError(f"{fraction} of {examples.count} examples leaves a split empty")
         # The legacy generator, because NumPy promises not to change its numbers.
         order = np.random.RandomState(seed).permutation(examples.count)
-        changed = copy.copy(self)
         changed.train = examples.subset(np.sort(order[held:]))
-        changed.valid = examples.subset(np.sort(order[:held]))
+        changed.valid = self._for_evaluation(examples).subset(np.sort(order[:held]))
         return changed
+
+    def _for_evaluation(self, train: Examples) -> Any:
+        """Returns the examples of `train` as a valid split should have them."""
+        return access.unshuffled(train)
 
     def get(
         self,
@@ -149,6 +157,8 @@ class DataSource:
     ) -> Any:
         """Returns a split's inputs or targets as one NumPy array, or a dict or tuple of them.
 
+        Row i of the inputs belongs to row i of the targets, even if the split is shuffled.
+
         Args:
             split: `"train"`, `"valid"` or `"test"`.
             attribute: `"input"` or `"target"`.
@@ -156,28 +166,72 @@ class DataSource:
                 `"bf"` flattens each example.
             dtype: A NumPy or TensorFlow type to cast to.
         """
-        selectors = {"input": _input, "target": _target}
-        select = selectors[checks.choice("attribute", attribute, selectors)]
+        checks.choice("attribute", attribute, ("input", "target"))
         axis_views.check_view(view)
         if dtype is not None:
             dtype = np.dtype(getattr(dtype, "as_numpy_dtype", dtype))
+        arrays = self._inputs(split) if attribute == "input" else self._targets(split)
+        return tf.nest.map_structure(
+            lambda array: np.ascontiguousarray(axis_views.in_view(array, view), dtype), arrays
+        )
+
+    def _read(self, split: str, select: Any) -> list[Any]:
         values = map_elements(
             self._batches(split), lambda batch: tf.nest.map_structure(_dense, select(batch))
         )
         batches = list(values.as_numpy_iterator())
         if not batches:
             raise ValueError(f"the {split} split is empty")
+        return batches
 
-        def whole(*parts: Any) -> Any:
-            if len(shapes := {part.shape[1:] for part in parts}) > 1:
-                raise ValueError(
-                    f"the {attribute}s of {split} differ in shape, such as {sorted(shapes)[:2]};"
-                    " pad them, or pass batched=True if they are batches"
-                )
-            array = axis_views.in_view(np.concatenate(parts), view)
-            return np.ascontiguousarray(array, dtype)
+    def _needs_pairing(self, split: str) -> bool:
+        """Whether a split has targets that `get` can return, and an order that may change."""
+        data = getattr(self, checks.choice("split", split, SPLITS))
+        if data is None or isinstance(data, Examples) or access.source_of(data) is not None:
+            return False
+        spec = data.element_spec
+        return (
+            isinstance(spec, tuple)
+            and len(spec) > 1
+            and not any(isinstance(part, tf.RaggedTensorSpec) for part in tf.nest.flatten(spec[1]))
+        )
 
-        return tf.nest.map_structure(whole, *batches)
+    def _targets(self, split: str) -> Any:
+        if not self._needs_pairing(split):
+            return _joined(self._read(split, _target), f"targets of {split}")
+        data = getattr(self, split)
+        if data not in _FIRST_TARGETS:
+            _FIRST_TARGETS[data] = _joined(self._read(split, _target), f"targets of {split}")
+        return tf.nest.map_structure(np.copy, _FIRST_TARGETS[data])
+
+    def _inputs(self, split: str) -> Any:
+        if not self._needs_pairing(split):
+            return _joined(self._read(split, _input), f"inputs of {split}")
+        pairs = self._read(split, lambda batch: (batch[0], batch[1]))
+        inputs = _joined([pair[0] for pair in pairs], f"inputs of {split}")
+        try:
+            targets = _joined([pair[1] for pair in pairs], f"targets of {split}")
+        except ValueError:  # They can never be had, so there is nothing to match.
+            return inputs
+        rows = rows_matching(_FIRST_TARGETS.setdefault(getattr(self, split), targets), targets)
+        if rows is None:
+            raise ValueError(
+                f"this pass over {split} has other targets than the first, so they would not belong"
+                " to the inputs; give the DataSource the whole data, or the dataset's cache()"
+            )
+        return tf.nest.map_structure(lambda array: array[rows], inputs)
+
+
+def _joined(batches: list[Any], what: str) -> Any:
+    def whole(*parts: Any) -> Any:
+        if len(shapes := {part.shape[1:] for part in parts}) > 1:
+            raise ValueError(
+                f"the {what} differ in shape, such as {sorted(shapes)[:2]};"
+                " pad them, or pass batched=True if they are batches"
+            )
+        return np.concatenate(parts)
+
+    return tf.nest.map_structure(whole, *batches)
 
 
 def _input(element: Any) -> Any:

@@ -1,41 +1,19 @@
-"""Datasets that can be read by position, and the epoch count that samplers draw positions from."""
+"""Datasets that can be read by position."""
 
 from __future__ import annotations
 
-import uuid
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_ext._src.base import checks
-from tensorflow_ext._src.base.loader import ops
+from tensorflow_ext._src.sampling.epochs import Shuffle, epoch_positions
 from tensorflow_ext._src.tfdata.source import on_host
-from tensorflow_ext._src.tfdata.sources import RecordDataset
 from tensorflow_ext._src.tfdata.tf_compat import unconverted
 
 # How many examples are read at once where the caller states no batch size.
 BLOCK = 256
-
-
-def epoch_steps(steps: int | None, first_epoch: int = 0) -> tf.data.Dataset:
-    """Yields `(epoch, step)`, endlessly for None. Each iteration is the next epoch."""
-    spec = tf.TensorSpec([], tf.int64)
-    with on_host():
-        variant = ops().tf_ext_epoch_steps_dataset(
-            identity=uuid.uuid4().hex,
-            steps=-1 if steps is None else steps,
-            first_epoch=checks.integer("first_epoch", first_epoch, 0, 2**40),
-            output_types=[spec.dtype] * 2,
-            output_shapes=[spec.shape] * 2,
-        )
-        return tf.data.experimental.from_variant(variant, (spec, spec))
-
-
-def spread_seed(seed: Any) -> int:
-    """Returns a number to add epochs to, far from that of any neighbouring seed."""
-    return (checks.integer("seed", seed, -(2**63)) + 1) * 0x9E3779B97F4A7C15 % 2**62
 
 
 def host_tensor(value: Any) -> Any:
@@ -54,7 +32,8 @@ class Examples(tf.data.Dataset):
 
     `read` turns a dataset of scalar positions into one of examples. If `reads_batches`, it also
     turns vectors into batches. `in_blocks` uses that for plain iteration too, which is quicker, but
-    lets an error cost the examples around it.
+    lets an error cost the examples around it. `shuffle` is the order of plain iteration; positions
+    stay those of the stored order.
     """
 
     def __init__(
@@ -64,12 +43,19 @@ class Examples(tf.data.Dataset):
         *,
         reads_batches: bool,
         in_blocks: bool = True,
+        shuffle: Shuffle | None = None,
     ) -> None:
-        self._in_blocks = in_blocks
+        self._in_blocks, self.order = in_blocks, shuffle
         self.count, self.read, self.reads_batches = count, read, reads_batches
-        ordered = read(tf.data.Dataset.range(count))
+        if shuffle is None:
+            singles = tf.data.Dataset.range(count)
+            blocks = singles.batch(BLOCK)
+        else:
+            blocks = epoch_positions(count, count, BLOCK, False, shuffle.seed, shuffle.first_epoch)
+            singles = unbatched(blocks, count)
+        ordered = read(singles)
         if reads_batches and in_blocks and has_fixed_shapes(ordered):
-            ordered = unbatched(read(tf.data.Dataset.range(count).batch(BLOCK)), count)
+            ordered = unbatched(read(blocks), count)
         self._ordered = ordered
         super().__init__(tf.data.experimental.to_variant(ordered))
 
@@ -134,7 +120,7 @@ class Examples(tf.data.Dataset):
         return batches.apply(tf.data.experimental.assert_cardinality(lengths[1]))
 
     def subset(self, positions: Any) -> Examples:
-        """Returns the examples at `positions`, in that order."""
+        """Returns the examples at `positions`, in that order unless these are shuffled."""
         table = Examples.of_arrays(np.asarray(positions, np.int64))
         return self.with_read(lambda indices: self.read(table.read(indices)), table.count)
 
@@ -143,35 +129,15 @@ class Examples(tf.data.Dataset):
     ) -> Examples:
         """Returns the examples of another `read`, which takes the same forms of positions."""
         count = self.count if count is None else count
-        return Examples(count, read, reads_batches=self.reads_batches, in_blocks=self._in_blocks)
+        kind = {"reads_batches": self.reads_batches, "in_blocks": self._in_blocks}
+        return Examples(count, read, **kind, shuffle=self.order)
+
+    def with_shuffle(self, shuffle: Shuffle | None) -> Examples:
+        """Returns the same examples in another order."""
+        kind = {"reads_batches": self.reads_batches, "in_blocks": self._in_blocks}
+        return Examples(self.count, self.read, **kind, shuffle=shuffle)
 
 
 def unbatched(batches: tf.data.Dataset, count: int) -> tf.data.Dataset:
     """Returns the rows of batches, as a dataset that knows its length."""
     return batches.unbatch().apply(tf.data.experimental.assert_cardinality(count))
-
-
-def as_examples(data: Any) -> Examples | None:
-    """Returns `data` as examples to read by position, or None for a dataset that has no way to."""
-    if isinstance(data, Examples):
-        return data
-    if isinstance(data, RecordDataset):
-        return _stored_records(data)
-    return None if isinstance(data, tf.data.Dataset) else Examples.of_arrays(data)
-
-
-def _stored_records(records: RecordDataset) -> Examples | None:
-    """`gather` stands for the dataset only if that yields each stored record once, singly."""
-    policy = records.options().experimental_distribute.auto_shard_policy
-    if (
-        not records.num_records
-        or tf.get_static_value(records.cardinality()) != records.num_records
-        or policy == tf.data.experimental.AutoShardPolicy.OFF  # What shard= sets.
-    ):
-        return None
-    try:
-        records.gather([0])
-    except tf.errors.OpError:  # Compressed. Any other fault shows again when it is streamed.
-        return None
-    examples = Examples(records.num_records, records.gather, reads_batches=True)
-    return examples if examples.element_spec == records.element_spec else None

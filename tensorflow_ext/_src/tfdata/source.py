@@ -13,7 +13,14 @@ from tensorflow_ext._src.base.loader import ops
 from tensorflow_ext._src.engine.report import Report, report_of
 from tensorflow_ext._src.engine.request import Request, Source
 from tensorflow_ext._src.tfdata import assembly
-from tensorflow_ext._src.tfdata.tf_compat import inline_map, metadata_naming, quickened, unconverted
+from tensorflow_ext._src.tfdata.sharding import refuse_second_sharding, unshardable
+from tensorflow_ext._src.tfdata.tf_compat import (
+    inline_map,
+    made_patient,
+    metadata_naming,
+    quickened,
+    unconverted,
+)
 
 
 def symbolic_names(filenames: Any) -> tf.Tensor:
@@ -30,6 +37,11 @@ def symbolic_names(filenames: Any) -> tf.Tensor:
 def on_host() -> Any:
     """Returns a scope that keeps a source on the CPU inside one for an accelerator."""
     return tf.device("/device:CPU:0")
+
+
+def new_identity() -> bytes:
+    """Returns a `metadata` attribute that names one dataset. A snapshot's hash leaves it out."""
+    return metadata_naming(f"TfExt{uuid.uuid4().hex}")
 
 
 def _unbuffered(dataset: tf.data.Dataset) -> tf.data.Dataset:
@@ -49,9 +61,10 @@ class TfSource(Source, tf.data.Dataset):
     # A `map` is part of a checkpoint's keys, so a source that was released with one keeps it.
     _always_mapped = False
 
-    def _open(self, request: Request) -> None:
+    def _open(self, request: Request, identity: bytes | None = None) -> None:
+        refuse_second_sharding(request.options["shard"])
         self._request = request
-        self._identity = metadata_naming(f"TfExt{uuid.uuid4().hex}")
+        self._identity = identity or new_identity()
         batch = request.core.batch_shape()
         outputs = request.outputs(batch)
         specs = assembly.tensor_specs(outputs)
@@ -85,15 +98,24 @@ class TfSource(Source, tf.data.Dataset):
         if self._assemble is not None:
             dataset = dataset.map(unconverted(self._assemble))
         if is_sharded:
-            # Keras would shard a second time, and drop data.
-            settings = tf.data.Options()
-            settings.experimental_distribute.auto_shard_policy = (
-                tf.data.experimental.AutoShardPolicy.OFF
-            )
-            dataset = dataset.with_options(settings)
+            dataset = unshardable(dataset)
         self._assembled = dataset
         self._for_eager_loops: tf.data.Dataset | None = None
         tf.data.Dataset.__init__(self, tf.data.experimental.to_variant(dataset))
+
+    def _changed(self, options: dict[str, Any]) -> TfSource:
+        """Returns the files under other options, with the same report and count of epochs."""
+        request = self._request.changed(**options)
+        request.filenames = self._request.filenames
+        other: TfSource = TfSource.__new__(TfSource)
+        other._open(request, self._identity)
+        return other
+
+    def rebatch(self, *arguments: Any, **options: Any) -> tf.data.Dataset:
+        """As `Dataset.rebatch`."""
+        # Keras calls this to divide a dataset, under a distribution that may be newer than it.
+        refuse_second_sharding(self._request.options["shard"])
+        return super().rebatch(*arguments, **options)
 
     def report(self) -> Report:
         """Returns what this process's iterations of the dataset have skipped or warned of.
@@ -122,4 +144,9 @@ class TfSource(Source, tf.data.Dataset):
                 with on_host():
                     dataset = inline_map(self._parts, self._assemble, self.element_spec)
             self._for_eager_loops = _unbuffered(dataset)
-        return quickened(iter(self._for_eager_loops))
+            self._may_wait = any(
+                b"://" not in path and not os.path.isfile(path)
+                for path in self._request.paths or ()
+            )
+        iterator = quickened(iter(self._for_eager_loops))
+        return made_patient(iterator) if self._may_wait else iterator

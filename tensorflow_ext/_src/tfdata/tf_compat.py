@@ -17,6 +17,8 @@ from typing import Any, TypeVar, cast
 
 import tensorflow as tf
 
+from tensorflow_ext._src.tfdata.interrupts import patiently
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Takes the tensors of one part of an element from the front of those that the op gave.
@@ -81,11 +83,6 @@ def _quick_class(stock: Any) -> type:
                 tensors = tf.raw_ops.IteratorGetNext(**self._tfe_arguments)
             except tf.errors.OutOfRangeError:
                 raise StopIteration from None
-            except RuntimeError as error:
-                # Ctrl-C ended the wait for a stream, and then hit TensorFlow's report of that.
-                if "REPLACED BY KeyboardInterrupt" in str(error):
-                    raise KeyboardInterrupt from None
-                raise
             return self._tfe_build(iter(tensors))
 
     return QuickIterator
@@ -105,6 +102,21 @@ def quickened(iterator: tf.data.Iterator) -> tf.data.Iterator:
         "output_shapes": [None] * len(types),
     }
     iterator.__class__ = _quick_class(iterator.__class__)
+    return iterator
+
+
+@functools.cache
+def _patient_class(stock: Any) -> type:
+    class PatientIterator(stock):
+        def __next__(self) -> Any:
+            return patiently(super().__next__)
+
+    return PatientIterator
+
+
+def made_patient(iterator: tf.data.Iterator) -> tf.data.Iterator:
+    """Returns the same iterator, whose `next()` treats SIGINT as Python's own waits do."""
+    iterator.__class__ = _patient_class(iterator.__class__)
     return iterator
 
 
