@@ -68,7 +68,8 @@ class ImageSource(DataSource):
             crop = train_sample if split == "train" else eval_sample
             splits[split] = folder.dataset(sample=crop, **shared)
         super().__init__(*map(splits.get, SPLITS), classes=classes)
-        self._own_train, self._evaluation = self.train, shared | {"sample": eval_sample}
+        self._own_train = self.train
+        self._evaluation: dict[str, Any] = shared | {"sample": eval_sample}
 
     def _for_evaluation(self, train: Examples) -> Any:
         if train.read is not getattr(self._own_train, "read", None):  # The user has replaced it.
