@@ -86,7 +86,7 @@ def test_batches_and_errors_are_the_same(make, batching):
     graph, plain = make(BAD, **batching)
     for _ in range(2):
         expected = list(steps(iter(graph)))
-        assert {"damage", "bad data"} & {step[0] for step in expected} or "shard" in batching
+        assert any(step[0] in ("damage", "bad data") for step in expected)
         assert len(expected) > 1
         assert list(steps(iter(plain))) == expected
 

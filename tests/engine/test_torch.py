@@ -2,6 +2,7 @@
 
 import json
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -36,8 +37,9 @@ print(json.dumps({
     "spawned": passes(records(shard=(1, 2)).to_torch(), two | {"multiprocessing_context": "spawn"}),
     "length": len(records().to_torch()),
     "table": [
-        str(batch["ids"].layout), batch["ids"].to_dense().tolist(), batch["keys"][0].values.tolist(),
-        batch["keys"][1].row_splits.tolist(), batch["text"][0].decode(), str(half.dtype), float(half),
+        str(batch["ids"].layout), batch["ids"].to_dense().tolist(),
+        batch["keys"][0].values.tolist(), batch["keys"][1].row_splits.tolist(),
+        batch["text"][0].decode(), str(half.dtype), float(half),
     ],
     "tensorflow": "tensorflow" in sys.modules,
 }))
@@ -53,9 +55,8 @@ def dealt(order, workers):
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
     folder = tmp_path_factory.mktemp("torch")
-    schema = {"i": tfe.Field([], "int64"), "half": tfe.Field([], "bfloat16")}
-    samples = ({"i": i, "half": np.float32(i / 2)} for i in range(COUNT))
-    tfe.write_records(folder / "records", samples, schema=schema)
+    samples = ({"i": i, "half": np.array(i / 2, ml_dtypes.bfloat16)} for i in range(COUNT))
+    tfe.write_records(folder / "records", samples)
     (folder / "table").write_text("1,3\n2\n")
     return json.loads(python(SCRIPT, cwd=folder).stdout)
 

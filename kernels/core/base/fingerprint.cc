@@ -15,12 +15,8 @@ struct Pair {
 
 uint64_t Word(const char* bytes) { return Load<uint64_t>(bytes); }
 
-uint64_t OfFewerThan8(std::string_view text) {
+uint64_t OfFewerThan4(std::string_view text) {
   const uint64_t size = text.size();
-  if (size >= 4) {
-    return Merge(size + 8 * uint64_t{Load<uint32_t>(&text[0])}, Load<uint32_t>(&text[size - 4]),
-                 kPrime2 + 2 * size);
-  }
   if (size == 0) return kPrime2;
   const auto byte = [text](size_t at) -> uint64_t { return static_cast<uint8_t>(text[at]); };
   return Fold((byte(0) + 256 * byte(size / 2)) * kPrime2 ^ (size + 4 * byte(size - 1)) * kPrime0) *
@@ -93,7 +89,7 @@ uint64_t OfMoreThan64(std::string_view text) {
 }  // namespace
 
 uint64_t OfOtherSizes(std::string_view text) {
-  if (text.size() < 8) return OfFewerThan8(text);
+  if (text.size() < 4) return OfFewerThan4(text);
   return text.size() <= 64 ? Of17To64(text) : OfMoreThan64(text);
 }
 

@@ -30,11 +30,16 @@ uint64_t OfOtherSizes(std::string_view text);
 
 inline uint64_t Fingerprint(std::string_view text) {
   using namespace fingerprint;
+  const size_t size = text.size();
   // The sizes of most ids are inlined.
-  if (text.size() - 8 > 8) return OfOtherSizes(text);
-  const uint64_t factor = kPrime2 + 2 * text.size();
+  if (size < 4 || size > 16) return OfOtherSizes(text);
+  const uint64_t factor = kPrime2 + 2 * size;
+  if (size < 8) {
+    return Merge(size + 8 * uint64_t{Load<uint32_t>(&text[0])}, Load<uint32_t>(&text[size - 4]),
+                 factor);
+  }
   const uint64_t front = Load<uint64_t>(&text[0]) + kPrime2;
-  const auto back = Load<uint64_t>(&text[text.size() - 8]);
+  const auto back = Load<uint64_t>(&text[size - 8]);
   return Merge(RotateRight(back, 37) * factor + front, (RotateRight(front, 25) + back) * factor,
                factor);
 }

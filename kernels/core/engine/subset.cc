@@ -1,5 +1,7 @@
 #include "kernels/core/engine/subset.h"
+
 #include <cmath>
+
 #include "kernels/core/base/fingerprint.h"
 #include "kernels/core/io/file.h"
 

@@ -11,7 +11,8 @@ std::vector<std::string> tfext::StartingInputs() {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string content(data, data + size);
-  tfext::Require(tfext::ReadCapture(content) == tfext::ReadCapture(content, /*resumes=*/true),
+  tfext::Require(tfext::capture::ReadCapture(content) ==
+                     tfext::capture::ReadCapture(content, /*resumes=*/true),
                  "resuming changes nothing");
   return 0;
 }

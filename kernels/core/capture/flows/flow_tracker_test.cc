@@ -29,7 +29,8 @@ class FlowTrackerTest : public testing::TestWithParam<bool> {
   FlowTrackerTest() {
     options_.idle_timeout_ns = options_.active_timeout_ns = INT64_MAX;
     options_.max_flows = 100;
-    options_.fields = Pick(FlowFields(0, 0), {"src2dst_packets", "dst2src_packets", "dst_port", "end_reason"});
+    options_.fields =
+        Pick(FlowFields(0, 0), {"src2dst_packets", "dst2src_packets", "dst_port", "end_reason"});
   }
 
   Flows Run(const std::vector<std::string>& packets, engine::Shard shard = {}) const {
@@ -76,8 +77,9 @@ TEST_P(FlowTrackerTest, AFullTableEndsTheFlowThatWasIdleLongest) {
 
 TEST_P(FlowTrackerTest, AFragmentBeforeItsFirstStillGetsThePorts) {
   const std::string datagram = UdpOf(53, std::string(24, 'x'));
-  EXPECT_EQ(Run({Ipv4Of(kUdp, datagram.substr(16), 2), Ipv4Of(kUdp, datagram.substr(0, 16), 0x2000)}),
-            (Flows{{2, 0, 53, 0}}));
+  EXPECT_EQ(
+      Run({Ipv4Of(kUdp, datagram.substr(16), 2), Ipv4Of(kUdp, datagram.substr(0, 16), 0x2000)}),
+      (Flows{{2, 0, 53, 0}}));
 }
 
 TEST_P(FlowTrackerTest, EachFlowIsWholeInOneShard) {

@@ -33,8 +33,10 @@ TEST(ParseRtp, RefusesWhatOnlyLooksLikeRtp) {
 
 // The ends of the tables in ITU-T G.711, scaled to 16 bits.
 TEST(PayloadFormat, ExpandsBothLaws) {
-  EXPECT_EQ(PayloadFormat::OfStaticType(0).Decode(Hex("00 7f 80 ff")), (Samples{-32124, 0, 32124, 0}));
-  EXPECT_EQ(PayloadFormat::OfStaticType(8).Decode(Hex("2a 55 aa d5")), (Samples{-32256, -8, 32256, 8}));
+  EXPECT_EQ(PayloadFormat::OfStaticType(0).Decode(Hex("00 7f 80 ff")),
+            (Samples{-32124, 0, 32124, 0}));
+  EXPECT_EQ(PayloadFormat::OfStaticType(8).Decode(Hex("2a 55 aa d5")),
+            (Samples{-32256, -8, 32256, 8}));
 }
 
 TEST(PayloadFormat, AveragesTheChannelsOfL16) {
@@ -51,7 +53,9 @@ class AudioTrackerTest : public testing::TestWithParam<bool> {
     options.track.max_gap_ms = 1000;
     options.idle_timeout_ns = INT64_MAX;
     options.fields = Pick(AudioFields(), {"received", "dtmf"});
-    const auto new_tracker = [&] { return NewAudioTracker(options, Tunnels::kInner, {}, &reporter_); };
+    const auto new_tracker = [&] {
+      return NewAudioTracker(options, Tunnels::kInner, {}, &reporter_);
+    };
     std::vector<std::string> datagrams;
     datagrams.reserve(packets.size());
     for (const std::string& rtp : packets) datagrams.push_back(Ipv4Of(kUdp, UdpOf(6004, rtp)));
@@ -74,13 +78,17 @@ class AudioTrackerTest : public testing::TestWithParam<bool> {
 INSTANTIATE_TEST_SUITE_P(Resuming, AudioTrackerTest, testing::Bool());
 
 TEST_P(AudioTrackerTest, PlacesLateAndRepeatedPacketsAndLeavesAGapForALostOne) {
-  EXPECT_EQ(Run({Talk(0), Talk(1), Talk(3), Talk(2), Talk(3), Talk(5)}), std::vector<std::string>{"####.#[]"});
+  EXPECT_EQ(Run({Talk(0), Talk(1), Talk(3), Talk(2), Talk(3), Talk(5)}),
+            std::vector<std::string>{"####.#[]"});
 }
 
 TEST_P(AudioTrackerTest, APressThatIsSentManyTimesIsOneDigit) {
-  const auto press = [](size_t sequence, const char* payload) { return RtpOf(101, sequence, 320, Hex(payload)); };
-  EXPECT_EQ(Run({Talk(0), Talk(1), press(2, "070a00a0"), press(3, "078a0140"), press(4, "078a0140")}),
-            std::vector<std::string>{"##[7]"});
+  const auto press = [](size_t sequence, const char* payload) {
+    return RtpOf(101, sequence, 320, Hex(payload));
+  };
+  EXPECT_EQ(
+      Run({Talk(0), Talk(1), press(2, "070a00a0"), press(3, "078a0140"), press(4, "078a0140")}),
+      std::vector<std::string>{"##[7]"});
 }
 
 TEST_P(AudioTrackerTest, ATypeThatNothingDescribesIsReportedAndNotPlayed) {

@@ -52,7 +52,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Schema schema;
   if (!inferrer.Result(&schema).ok()) return 0;
   for (const Packing packing : {Packing::kRagged, Packing::kPaddedWithShapes}) {
-    for (FieldSpec& field : schema) field.packing = layout;
+    for (FieldSpec& field : schema) field.packing = packing;
     RecordBatch batch(&schema, /*refuse_other_keys=*/true);
     for (const std::string_view record : records) {
       const Status status = batch.Add(record);

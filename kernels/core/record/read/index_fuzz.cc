@@ -60,10 +60,10 @@ std::vector<std::string> tfext::StartingInputs() {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string index(data, data + size);
-  tfext::ReadThrough(index);
+  tfext::record::ReadThrough(index);
   // Whoever forges an index can also compute its checksum.
   index.resize(size - std::min(size, sizeof(uint32_t)));
   tfext::Append(tfext::Crc32c(index), &index);
-  tfext::ReadThrough(index);
+  tfext::record::ReadThrough(index);
   return 0;
 }

@@ -55,7 +55,7 @@ TEST(RecordBatch, ARefusedRecordLeavesNoTrace) {
   Schema schema(2);
   schema[0].key = "a";
   schema[0].shape = {kAnySize, kAnySize};
-  schema[0].layout = Packing::kPadded;
+  schema[0].packing = Packing::kPadded;
   schema[1].key = "b";
   schema[0].dtype = schema[1].dtype = uint8;
   const FeatureValue b = {"b", uint8, true, {}, "b", {}};

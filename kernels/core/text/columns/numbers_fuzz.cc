@@ -1,5 +1,6 @@
 #include <charconv>
 
+#include "kernels/core/base/bytes.h"
 #include "kernels/core/testing/fuzzing.h"
 #include "kernels/core/text/columns/number_cells.h"
 #include "kernels/core/text/scan/numbers.h"

@@ -10,7 +10,8 @@ namespace {
 using Integers = std::vector<int64_t>;
 using Floats = std::vector<float>;
 
-Status Parse(const std::vector<std::string_view>& lines, const LibsvmOptions& options, batch::TestSink* sink) {
+Status Parse(const std::vector<std::string_view>& lines, const LibsvmOptions& options,
+             batch::TestSink* sink) {
   return ParseInto(lines, [&] { return NewLibsvmParser(options); }, LibsvmOutputs(options), sink);
 }
 
@@ -47,15 +48,18 @@ TEST(Libsvm, FieldsAreSortedWithTheirFeatures) {
 TEST(Libsvm, AnErrorNamesTheArgumentThatHelps) {
   LibsvmOptions options;
   options.max_id = 3;
-  for (const auto& [line, hint] : {std::pair{"1,2 0:1", "multilabel=True"}, {"1 0:1:1", "ffm=True"},
-                                   {"1 3:1", "index_base=1"}, {"1 0:1 qid:2", "must follow"}}) {
+  for (const auto& [line, hint] : {std::pair{"1,2 0:1", "multilabel=True"},
+                                   {"1 0:1:1", "ffm=True"},
+                                   {"1 3:1", "index_base=1"},
+                                   {"1 0:1 qid:2", "must follow"}}) {
     batch::TestSink sink;
     EXPECT_NE(Parse({line}, options, &sink).message().find(hint), std::string::npos) << line;
   }
 }
 
 TEST(Libsvm, CommentsAreNoRowsAndABadLineCostsOneRow) {
-  const auto results = TextPass("# title\n1 0:1\n\n? 0:1\n0 1:1\n", NewLibsvmFormat({}), {}).Results();
+  const auto results =
+      TextPass("# title\n1 0:1\n\n? 0:1\n0 1:1\n", NewLibsvmFormat({}), {}).Results();
   ASSERT_EQ(results.size(), 3U);
   EXPECT_TRUE(StartsWith(results[1], "t: line 4, ")) << results[1];
 }

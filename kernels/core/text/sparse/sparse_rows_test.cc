@@ -7,6 +7,7 @@
 #include <random>
 
 #include "kernels/core/text/input/text_testing.h"
+#include "kernels/core/text/scan/buckets.h"
 #include "kernels/core/text/scan/numbers.h"
 
 namespace tfext::text {
