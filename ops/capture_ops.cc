@@ -40,6 +40,20 @@ absl::Status BytesShapes(InferenceContext* c) {
   return SetShape(c, 1, 0);
 }
 
+absl::Status BitsShape(InferenceContext* c) {
+  int64_t width = 0;
+  TF_RETURN_IF_ERROR(c->GetAttr("width", &width));
+  return SetShape(c, 0, width);
+}
+
+absl::Status TextsShape(InferenceContext* c) {
+  ShapeHandle shape;
+  TF_RETURN_IF_ERROR(c->WithRankAtLeast(c->input(0), 1, &shape));
+  TF_RETURN_IF_ERROR(c->Subshape(shape, 0, -1, &shape));
+  c->set_output(0, shape);
+  return {};
+}
+
 }  // namespace
 
 REGISTER_OP("TfExt>DecodePackets")
@@ -60,3 +74,18 @@ REGISTER_OP("TfExt>PacketBytes")
     .Attr("start: string")
     .Attr("mask: list(string)")
     .SetShapeFn(BytesShapes);
+
+REGISTER_OP("TfExt>PacketBits")
+    .Input("data: string")
+    .Input("link_type: int32")
+    .Output("bits: int8")
+    .Attr("headers: list(string)")
+    .Attr("payload: int >= 0")
+    .Attr("mask: list(string)")
+    .Attr("width: int >= 1")
+    .SetShapeFn(BitsShape);
+
+REGISTER_OP("TfExt>FormatIp")
+    .Input("addresses: uint8")
+    .Output("texts: string")
+    .SetShapeFn(TextsShape);

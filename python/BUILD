@@ -9,6 +9,7 @@ SOURCES = compiled_together(
             "arrays.cc",
             "datasets.cc",
             "module.cc",
+            "packets.cc",
             "values.cc",
         ],
         "storage": [
@@ -35,6 +36,8 @@ cc_binary(
         "//kernels/core/batch",
         "//kernels/core/capture/container",
         "//kernels/core/capture/decode",
+        "//kernels/core/capture/flows",
+        "//kernels/core/capture/packets",
         "//kernels/core/engine",
         "//kernels/core/io",
         "//kernels/core/record/example",

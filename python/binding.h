@@ -52,6 +52,7 @@ void BindArguments(py::module_& module);
 void BindDatasets(py::module_& module);
 void BindInspection(py::module_& module);
 void BindManifests(py::module_& module);
+void BindPackets(py::module_& module);
 void BindWriter(py::module_& module);
 
 }  // namespace tfext

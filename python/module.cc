@@ -60,5 +60,6 @@ PYBIND11_MODULE(_native, module) {
   tfext::BindDatasets(module);
   tfext::BindInspection(module);
   tfext::BindManifests(module);
+  tfext::BindPackets(module);
   tfext::BindWriter(module);
 }

@@ -6,8 +6,11 @@ from . import samplers as samplers
 from . import text as text
 from ._src.base.loader import load_ops as load_ops
 from ._src.capture.flows import FlowEnd as FlowEnd
+from ._src.capture.labels import LabelRule as LabelRule
 from ._src.capture.live import sniff as sniff
+from ._src.capture.packet_arrays import format_ip as format_ip
 from ._src.capture.packet_ops import decode_packets as decode_packets
+from ._src.capture.packet_ops import packet_bits as packet_bits
 from ._src.capture.packet_ops import packet_bytes as packet_bytes
 from ._src.capture.packets import PacketStatus as PacketStatus
 from ._src.cli.inspection import summarize as summarize

@@ -16,6 +16,7 @@ import numpy as np
 
 from tensorflow_ext._src.capture.audio import RtpAudioArguments
 from tensorflow_ext._src.capture.flows import FlowArguments
+from tensorflow_ext._src.capture.packet_arrays import format_ip, packet_bits
 from tensorflow_ext._src.capture.packets import PcapArguments
 from tensorflow_ext._src.numpy_side.assembly import Ragged, assembler
 from tensorflow_ext._src.numpy_side.source import Iterator, NumpySource
@@ -32,6 +33,8 @@ __all__ = [
     "RecordDataset",
     "RtpAudioDataset",
     "TableDataset",
+    "format_ip",
+    "packet_bits",
 ]
 
 

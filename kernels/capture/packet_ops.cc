@@ -1,7 +1,9 @@
-// decode_packets and packet_bytes.
+// decode_packets, packet_bytes, packet_bits and format_ip.
 
+#include "kernels/core/capture/decode/address_text.h"
 #include "kernels/core/capture/decode/excerpt.h"
 #include "kernels/core/capture/decode/header_columns.h"
+#include "kernels/core/capture/decode/packet_bits.h"
 #include "kernels/dataset/attributes.h"
 #include "kernels/dataset/tensor_sink.h"
 
@@ -94,6 +96,23 @@ class PacketBytes {
   capture::Excerpt excerpt_;
 };
 
+class FormatIpKernel : public tf::OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(tf::OpKernelContext* context) final {
+    const tf::Tensor& addresses = context->input(0);
+    const auto sizes = addresses.shape().dim_sizes();
+    ComputeInto(context, [&](batch::BatchSink* sink) {
+      return capture::EmitIpTexts(addresses.flat<uint8_t>().data(), {sizes.begin(), sizes.end()},
+                                  sink);
+    });
+  }
+};
+
+REGISTER_KERNEL_BUILDER(Name("TfExt>FormatIp").Device(tf::DEVICE_CPU), FormatIpKernel);
+REGISTER_KERNEL_BUILDER(Name("TfExt>PacketBits").Device(tf::DEVICE_CPU),
+                        PacketKernel<capture::PacketBits>);
 REGISTER_KERNEL_BUILDER(Name("TfExt>DecodePackets").Device(tf::DEVICE_CPU),
                         PacketKernel<DecodePackets>);
 REGISTER_KERNEL_BUILDER(Name("TfExt>PacketBytes").Device(tf::DEVICE_CPU),

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import tensorflow_ext as tfe
+from hello_builders import crypto_frame, hello, hello_fields, initial, records
 from helpers import flat
 from traffic_builders import capture, every, noise, rows, talk, udp
 
@@ -66,6 +67,40 @@ def test_a_packet_arrives_without_a_full_batch(loopback):
         loopback.send(b"last")
     assert [data[42:] for data in flat(batches, "data")] == [b"last"]
     assert not any(thread.name == "tfe.sniff" for thread in threading.enumerate())
+
+
+def test_a_quic_flow_is_named_and_delivered_early(loopback):
+    message, expected = hello(padding=1500), hello_fields(transport="q")
+    with loopback.sniff() as live:
+        flows = iter(tfe.FlowDataset(live, emit_after=2, fields=[*expected, "end_reason"]))
+        loopback.send(initial(crypto_frame(1000, message[1000:])))
+        loopback.send(initial(crypto_frame(0, message[:1000]), 1))
+        found = {name: value.numpy() for name, value in next(flows).items()}
+        assert found == expected | {"end_reason": tfe.FlowEnd.EARLY}
+        loopback.send(b"more")
+    assert list(flows) == []
+
+
+@pytest.mark.usefixtures("loopback")
+def test_a_tcp_flow_is_named_and_delivered_when_it_closes():
+    expected, data = hello_fields(), records(hello())
+    with socket.socket() as server:
+        own = Loopback(server)
+        own.filter = own.filter.replace("udp", "tcp")
+        server.listen()
+        with own.sniff() as live:
+            fields = [*expected, "end_reason"]
+            flows = iter(tfe.numpy.FlowDataset(live, tcp_end=True, fields=fields))
+            with (
+                socket.create_connection(("127.0.0.1", own.port)) as client,
+                server.accept()[0] as peer,
+            ):
+                for part in (data[:50], data[50:]):
+                    client.sendall(part)
+                    assert peer.recv(len(part), socket.MSG_WAITALL) == part
+            found = {name: value.item() for name, value in next(flows).items()}
+            assert found == expected | {"end_reason": tfe.FlowEnd.CLOSED}
+    assert list(flows) == []
 
 
 TCPDUMP_STAND_IN = """

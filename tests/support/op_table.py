@@ -35,6 +35,12 @@ PACKETS = [traffic_builders.udp(b"\1\2"), traffic_builders.tcp(b"\3")]
 
 OPS = {
     "decode_packets": Op(lambda x: tfe.decode_packets(x)["protocol"], PACKETS, [17, 6]),
+    "format_ip": Op(
+        lambda x: tf.strings.length(tfe.format_ip(tfe.decode_packets(x)["src_ip"])), PACKETS, [9, 9]
+    ),
+    "packet_bits": Op(
+        lambda x: tfe.packet_bits(x, headers=["udp"], payload=1)[:, -2:], PACKETS, [[0, 1], [1, 1]]
+    ),
     "packet_bytes": Op(
         lambda x: tfe.packet_bytes(x, length=2, start="payload")[0], PACKETS, [[1, 2], [3, 0]]
     ),

@@ -16,6 +16,7 @@ struct Libcrypto {
   // By mode, for the short and the long key.
   std::array<std::array<Algorithm, 2>, 3> ciphers;
   int (*digest)(const char*, size_t, char*, unsigned*, const void*, void*);
+  int (*base64)(char*, const char*, int);
   void* (*hmac_new)();
   void (*hmac_free)(void*);
   int (*hmac_init)(void*, const char*, int, const void*, void*);
@@ -52,6 +53,7 @@ std::optional<Libcrypto> Open(const char* file) {
   find("EVP_aes_128_gcm", found.ciphers[kGcm][0]);
   find("EVP_aes_256_gcm", found.ciphers[kGcm][1]);
   find("EVP_Digest", found.digest);
+  find("EVP_EncodeBlock", found.base64);
   find("HMAC_CTX_new", found.hmac_new);
   find("HMAC_CTX_free", found.hmac_free);
   find("HMAC_Init_ex", found.hmac_init);
@@ -139,6 +141,12 @@ std::string Hex(std::string_view bytes) {
     text += kDigits[static_cast<unsigned char>(byte) >> 4U];
     text += kDigits[static_cast<unsigned char>(byte) & 15U];
   }
+  return text;
+}
+
+std::string Base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+  text.resize(Library().base64(text.data(), bytes.data(), static_cast<int>(bytes.size())));
   return text;
 }
 

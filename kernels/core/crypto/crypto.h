@@ -38,6 +38,7 @@ Digest HashOf(Hash hash, std::string_view data);
 
 // Two lower-case digits for each byte.
 std::string Hex(std::string_view bytes);
+std::string Base64(std::string_view bytes);
 
 using Context = std::unique_ptr<void, void (*)(void*)>;
 

@@ -43,13 +43,13 @@ class FileSource : public Source {
     return step;
   }
 
-  void Save(std::string* state) const final {
+  void Save(std::string* state) const override {
     Append(ordinal_, state);
     Append<uint8_t>(reader_ ? 1 : 0, state);
     if (reader_) reader_->Save(state);
   }
 
-  Status Restore(Cursor* state) final {
+  Status Restore(Cursor* state) override {
     ordinal_ = state->Read<int64_t>();
     if (ordinal_ < 0 || ordinal_ > int64_t{1} << 62U) return DataLoss("the checkpoint is damaged");
     opened_ = true;

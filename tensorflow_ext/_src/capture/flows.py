@@ -6,8 +6,9 @@ import enum
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tensorflow_ext._src.capture.requests import capture_request
-from tensorflow_ext._src.engine.request import Source, given
+from tensorflow_ext._src.base.core import native
+from tensorflow_ext._src.capture.labels import LabelledSource, LabelRule
+from tensorflow_ext._src.engine.request import Arrangement, given
 
 
 class FlowEnd(enum.IntEnum):
@@ -17,12 +18,22 @@ class FlowEnd(enum.IntEnum):
     IDLE = 1
     ACTIVE = 2
     EVICTED = 3
+    CLOSED = 4
+    EARLY = 5
 
 
-class FlowArguments(Source):
-    """The bidirectional flows of captures, as dicts with NFStream's columns.
+class _Default(int):
+    """A default that a profile may replace, unlike the same number from the caller."""
 
-    Every IP packet is counted in exactly one flow. Flows come in the order in which they end.
+
+_IDLE_SECONDS, _ACTIVE_SECONDS = _Default(120), _Default(1800)
+
+
+class FlowArguments(LabelledSource):
+    """The bidirectional flows of captures, as dicts with NFStream's or CICFlowMeter's columns.
+
+    Every IP packet is counted in exactly one flow, unless `tcp_end` or `emit_after` has ended that.
+    Flows come in the order in which they end.
 
     ```python
     for flows in tfe.FlowDataset("captures/*.pcap", 256, first_packets=10):
@@ -32,13 +43,27 @@ class FlowArguments(Source):
     Args:
         filenames: As for `PcapDataset`. The files are one timeline, in the order given.
         batch_size: Flows in a batch. `None` gives single flows.
+        profile: `"cicflowmeter"` gives the columns and flow ends of the corrected CICFlowMeter.
+            Flows then end with their file unless `merge` is set, and the timeouts that are not
+            given become `idle_timeout=None` and `active_timeout=120`.
         idle_timeout: Seconds without a packet that end a flow. `None` means never.
         active_timeout: Seconds after its first packet from which a flow goes on as a new one.
+        tcp_end: End a flow at a RST, or after both FINs and the last ACK. Later packets make no
+            flow, until a new SYN.
+        emit_after: Deliver a flow at its packet of this number, and not again.
         first_packets: Adds `splt_direction`, `splt_ps` and `splt_piat_ms` of so many packets.
         first_bytes: Adds so many bytes of each of those, as `packet_bytes` gives them.
-        start: Where those bytes start, as for `packet_bytes`.
-        mask: What is zeroed in them, as for `packet_bytes`.
-        fields: Yield only these columns.
+        first_headers: Adds so many bytes of the IP and transport headers of each of those.
+        start: Where `first_bytes` start, as for `packet_bytes`.
+        mask: What is zeroed in both, as for `packet_bytes`.
+        fields: Yield only these columns. Some come only when they are named here: `server_name`,
+            `alpn`, `ja3`, `ja4`, `dns_name`, `community_id`, `file_index` and `first_lengths`.
+        labels: Adds the field `label`, a position in `class_names` or -1. `"file"` makes a class
+            of each file's name, and `"directory"` of its folder's name; subfolders are then
+            searched. In a list of `LabelRule`, the first that fits wins.
+        label: Yield `(the other fields, this one)`, as `model.fit` takes them.
+        subset: A stretch of [0, 1). `(0, 0.8)` and `(0.8, 1)` share nothing and leave nothing out.
+        subset_by: What stays together in a subset: a `"flow"`, a pair of `"hosts"` or a `"file"`.
         filter: A tcpdump expression. It needs libpcap.
         tunnels: `"outer"` makes flows of tunnels, and not of what they carry.
         max_flows: With so many open, a new flow ends the one that has been idle longest.
@@ -58,13 +83,21 @@ class FlowArguments(Source):
         filenames: Any,
         batch_size: int | None = None,
         *,
-        idle_timeout: float | None = 120,
-        active_timeout: float | None = 1800,
+        profile: str = "nfstream",
+        idle_timeout: float | None = _IDLE_SECONDS,
+        active_timeout: float | None = _ACTIVE_SECONDS,
+        tcp_end: bool = False,
+        emit_after: int | None = None,
         first_packets: int = 0,
         first_bytes: int = 0,
+        first_headers: int = 0,
         start: str = "network",
         mask: Iterable[str] = (),
         fields: Sequence[str] | None = None,
+        labels: str | Sequence[LabelRule] | None = None,
+        label: str | None = None,
+        subset: tuple[float, float] | None = None,
+        subset_by: str = "flow",
         filter: str | None = None,
         tunnels: str = "inner",
         max_flows: int = 1_000_000,
@@ -76,4 +109,14 @@ class FlowArguments(Source):
         on_error: str = "raise",
         max_errors: int | None = None,
     ) -> None:
-        self._open(capture_request("flows", filenames, given(locals())))
+        options = given(locals(), but=["labels", "label"])
+        order: list[str] = []
+        if profile == "cicflowmeter":
+            order = native.flow_columns(True)
+            options["per_file"] = options["per_file"] or not merge
+            if idle_timeout is _IDLE_SECONDS:
+                options["idle_timeout"] = None
+            if active_timeout is _ACTIVE_SECONDS:
+                options["active_timeout"] = 120
+        arrangement = Arrangement(label=label, order=tuple(order))
+        self._open_labelled("flows", filenames, options, labels, arrangement)

@@ -10,6 +10,7 @@ import tensorflow as tf
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.base.loader import ops
+from tensorflow_ext._src.capture.packet_arrays import NPRINT_HEADERS, bits_options
 from tensorflow_ext._src.capture.packets import MAX_EXCERPT_BYTES
 from tensorflow_ext._src.tfdata.tf_compat import unconverted
 
@@ -99,8 +100,9 @@ def packet_bytes(
         link_type: The LINKTYPE number, of all packets or of each. 1 is Ethernet.
         length: Bytes in a row.
         start: `"link"`, `"network"`, `"transport"` or `"payload"`, of the outer packet.
-        mask: Any of `"mac"`, `"ip"`, `"ports"`, `"checksums"` and `"sequence"`. They are zeroed in
-            tunnelled and ICMP-quoted headers too.
+        mask: Any of `"mac"`, `"ip"`, `"ports"`, `"checksums"`, `"sequence"`,
+            `"tcp_timestamps"`, `"ip_id"` and `"sni"`. They are zeroed in tunnelled and ICMP-quoted
+            packets too.
         name: The op's name.
 
     Returns:
@@ -113,3 +115,37 @@ def packet_bytes(
         name=name,
     )
     return rows, lengths
+
+
+@unconverted
+def packet_bits(
+    data: Any,
+    link_type: Any = 1,
+    *,
+    headers: Iterable[str] = NPRINT_HEADERS,
+    payload: int = 0,
+    mask: Iterable[str] = (),
+    name: str | None = None,
+) -> tf.Tensor:
+    """Gives each bit of each header a fixed column, as nPrint does.
+
+    >>> udp = bytes.fromhex("4500001c 00000000 40110000 c0000201 c0000202 c0010035 00080000")
+    >>> row = packet_bits(udp, 101).numpy()
+    >>> row.shape, row[:8].tolist(), row[160:162].tolist()
+    ((1088,), [0, 1, 0, 0, 0, 1, 0, 1], [-1, -1])
+
+    Args:
+        data: Strings, in any shape.
+        link_type: The LINKTYPE number, of all packets or of each. 1 is Ethernet.
+        headers: Some of `"ipv4"` (480 columns), `"ipv6"` (320), `"tcp"` (480), `"udp"` (64) and
+            `"icmp"` (64), of the outer packet. They always come in this order.
+        payload: So many bytes of payload follow, with 8 columns each.
+        mask: What is zeroed, as for `packet_bytes`.
+        name: The op's name.
+
+    Returns:
+        int8 rows of 1 and 0, with -1 for what a packet does not have.
+    """
+    options = bits_options(headers, payload, mask)
+    width = native.packet_bits_width(options)
+    return ops().tf_ext_packet_bits(*_inputs(data, link_type), **options, width=width, name=name)

@@ -6,8 +6,8 @@ import enum
 from collections.abc import Sequence
 from typing import Any
 
-from tensorflow_ext._src.capture.requests import capture_request
-from tensorflow_ext._src.engine.request import Arrangement, Source, given
+from tensorflow_ext._src.capture.labels import LabelledSource, LabelRule
+from tensorflow_ext._src.engine.request import Arrangement, given
 
 # The most that `packet_bytes` gives of one packet.
 MAX_EXCERPT_BYTES = 1 << 28
@@ -23,7 +23,7 @@ class PacketStatus(enum.IntEnum):
     UNSUPPORTED_LINK = 4
 
 
-class PcapArguments(Source):
+class PcapArguments(LabelledSource):
     """The packets of pcap and pcapng files, plain or compressed.
 
     ```python
@@ -38,6 +38,12 @@ class PcapArguments(Source):
         fields: Yield a dict of these in place of `(timestamp, data)`: `timestamp`,
             `timestamp_ns`, `data`, `bytes`, `captured_length`, `wire_length`, `link_type`,
             `interface`, `file_index`, and those of `decode_packets`.
+        labels: Adds the field `label`, a position in `class_names` or -1. `"file"` makes a class
+            of each file's name, and `"directory"` of its folder's name; subfolders are then
+            searched. In a list of `LabelRule`, the first that fits wins.
+        label: Yield `(the other fields, this one)`, as `model.fit` takes them.
+        subset: A stretch of [0, 1). `(0, 0.8)` and `(0.8, 1)` share nothing and leave nothing out.
+        subset_by: What stays together in a subset: a `"flow"`, a pair of `"hosts"` or a `"file"`.
         filter: A tcpdump expression. It needs libpcap.
         tunnels: `"inner"` decodes the innermost packet of a tunnel.
         merge: Read all files as one capture in the order of time, as `mergecap` does.
@@ -57,6 +63,10 @@ class PcapArguments(Source):
         batch_size: int | None = None,
         *,
         fields: Sequence[str] | None = None,
+        labels: str | Sequence[LabelRule] | None = None,
+        label: str | None = None,
+        subset: tuple[float, float] | None = None,
+        subset_by: str = "flow",
         filter: str | None = None,
         tunnels: str = "outer",
         merge: bool = False,
@@ -67,10 +77,12 @@ class PcapArguments(Source):
         max_errors: int | None = None,
         batch: int | None = None,
     ) -> None:
-        options = given(locals(), but=["batch"])
+        options = given(locals(), but=["batch", "labels", "label"])
         if batch is not None:
             if batch_size is not None:
                 raise TypeError("batch is another name for batch_size; give only one")
             options["batch_size"] = batch
-        arrangement = Arrangement(as_tuple=fields is None)
-        self._open(capture_request("packets", filenames, options, arrangement))
+        if fields is None and (labels is not None or label is not None):
+            raise ValueError('labels and label need fields, such as fields=["data"]')
+        arrangement = Arrangement(label=label, as_tuple=fields is None)
+        self._open_labelled("packets", filenames, options, labels, arrangement)

@@ -37,6 +37,9 @@ enum Mask : unsigned {
   kMaskPorts = 1U << 2U,
   kMaskChecksums = 1U << 3U,
   kMaskSequence = 1U << 4U,
+  kMaskTcpTimestamps = 1U << 5U,
+  kMaskIpId = 1U << 6U,
+  kMaskSni = 1U << 7U,
 };
 
 struct ByteRange {

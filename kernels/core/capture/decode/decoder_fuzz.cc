@@ -2,6 +2,7 @@
 
 #include "kernels/core/capture/decode/excerpt.h"
 #include "kernels/core/capture/decode/header_walk.h"
+#include "kernels/core/capture/decode/packet_bits.h"
 #include "kernels/core/capture/decode/packet_testing.h"
 #include "kernels/core/testing/fuzzing.h"
 
@@ -37,6 +38,9 @@ std::vector<std::string> tfext::StartingInputs() {
       Big16(127) + Hex("00000900 02000000 30 8801 0000") + std::string(24, 'm') + snap,
       raw + Hex("48000030 00000000 40060000 c0000201 c0000202 07070400000000 4405050100") +
           TcpOf(2, 0, "").substr(0, 16),
+      raw + Ipv4Of(kTcp, TcpOf(24, 1,
+                               Hex("160301003b 01000037 0303") + std::string(32, 'r') +
+                                   Hex("00 00021301 0100 000c 0000 0008 0006 00 0003 612e62"))),
       raw + Ipv4Of(1, Hex("0301 0000 00000000") + ip),
       raw + Ipv4Of(47, Hex("1000 88be 00000001 1000000000000000") + frame),
       raw + Ipv4Of(47, Hex("1000 22eb 00000001 200000000000000000000000") + frame),
@@ -90,7 +94,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     Excerpt plain;
     Excerpt masking;
     Require(plain.Configure(200, start, {}).ok() &&
-                masking.Configure(200, start, {"mac", "ip", "ports", "checksums", "sequence"}).ok(),
+                masking
+                    .Configure(200, start,
+                               {"mac", "ip", "ports", "checksums", "sequence", "tcp_timestamps",
+                                "ip_id", "sni"})
+                    .ok(),
             "the names are known");
     std::vector<uint8_t> whole(200);
     std::vector<uint8_t> masked(200);
@@ -100,5 +108,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
                        [](uint8_t before, uint8_t after) { return after == before || after == 0; }),
         "a mask only zeroes");
   }
+  const Value given = Value::Dict{{"headers", Value::List{"ipv4", "ipv6", "tcp", "udp", "icmp"}},
+                                  {"payload", int64_t{9}}};
+  Options options(given);
+  PacketBits bits(options);
+  std::vector<int8_t> row(bits.width(), 2);
+  bits.Write(packet, row.data());
+  Require(*std::max_element(row.begin(), row.end()) <= 1, "every bit is written");
   return 0;
 }

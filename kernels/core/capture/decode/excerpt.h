@@ -11,6 +11,9 @@
 
 namespace tfext::capture {
 
+// Reads the option `mask`, as bits of Mask.
+unsigned ReadMask(Options& options);
+
 // Cuts the same number of bytes out of every packet, from one layer on, with fields masked.
 class Excerpt {
  public:
@@ -20,6 +23,9 @@ class Excerpt {
 
   // The same, from the attributes of an op.
   Status Configure(size_t length, const std::string& start, const std::vector<std::string>& mask);
+
+  // With the same mask, the IP and transport headers without any payload.
+  Excerpt OfHeaders(size_t length) const;
 
   size_t length() const { return length_; }
   // Differs between excerpts that differ.
@@ -31,7 +37,7 @@ class Excerpt {
   size_t Cut(const Packet& packet, uint8_t* bytes);
 
  private:
-  enum class Start { kLink, kNetwork, kTransport, kPayload };
+  enum class Start { kLink, kNetwork, kTransport, kPayload, kHeaders };
 
   size_t length_ = 0;
   Start start_ = Start::kNetwork;

@@ -155,6 +155,7 @@ class HeaderWalk {
   void LocateInTcpOptions(size_t at, size_t end);
   void LocateInIcmp(size_t at);
   void LocateInIcmpv6(size_t at);
+  void LocateServerName(size_t at);
 
   const char* const data_;
   // Where the current layer ends: in the captured bytes, on the wire, and by a length field.

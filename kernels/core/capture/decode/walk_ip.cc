@@ -78,6 +78,7 @@ bool HeaderWalk::NoteFragment(size_t at, uint32_t id, unsigned protocol, unsigne
 }
 
 void HeaderWalk::Ipv4(size_t at) {
+  Locate(kMaskIpId, at + 4, 2);
   Locate(kMaskChecksums, at + 10, 2);
   Locate(kMaskIp, at + 12, 8);
   if (!BeginIp(at, 4)) return;

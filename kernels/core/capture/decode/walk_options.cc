@@ -1,4 +1,4 @@
-// Addresses and sequence numbers outside the fixed headers.
+// Addresses, sequence numbers and timestamps outside the fixed headers.
 
 #include "kernels/core/capture/decode/header_walk.h"
 
@@ -23,9 +23,11 @@ void HeaderWalk::LocateInIpv6Options(size_t at, size_t end) {
 
 void HeaderWalk::LocateInTcpOptions(size_t at, size_t end) {
   constexpr unsigned kSelectiveAck = 5;
+  constexpr unsigned kTimestamps = 8;
   for (end = std::min(end, end_); at + 2 <= end && U8(at) != 0;) {
     const size_t size = U8(at) == 1 ? 1 : std::max(U8(at + 1), 2U);
     if (U8(at) == kSelectiveAck) Locate(kMaskSequence, at + 2, std::min(size, end - at) - 2);
+    if (U8(at) == kTimestamps) Locate(kMaskTcpTimestamps, at + 2, std::min(size, end - at) - 2);
     at += size;
   }
 }

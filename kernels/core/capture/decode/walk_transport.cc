@@ -44,6 +44,7 @@ void HeaderWalk::Payload(size_t at) {
   out_->payload_offset = Int(at);
   out_->payload_length = Int(end_ - at);
   out_->payload_is_cut = end_ < frame_end_;
+  if ((mask_ & kMaskSni) != 0) LocateServerName(at);
 }
 
 void HeaderWalk::Ports(size_t at) {
@@ -66,7 +67,7 @@ void HeaderWalk::Tcp(size_t at) {
   if (!Need(at, 20)) return;
   const size_t size = size_t{U8(at + 12) >> 4U} * 4;
   if (size < 20) return GiveUp(at + 20);
-  if ((mask_ & kMaskSequence) != 0) LocateInTcpOptions(at + 20, at + size);
+  if (mask_ != 0) LocateInTcpOptions(at + 20, at + size);
   if (Need(at, size)) Payload(at + size);
 }
 

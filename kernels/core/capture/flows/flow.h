@@ -9,21 +9,20 @@
 #include <string>
 #include <vector>
 
-#include "kernels/core/capture/decode/headers.h"
+#include "kernels/core/capture/flows/cic_counts.h"
+#include "kernels/core/capture/flows/flow_details.h"
+#include "kernels/core/capture/packets/flow_key.h"
 
 namespace tfext::capture {
 
 // The numbers are public: tfe.FlowEnd.
-enum class FlowEnd : uint8_t { kEndOfInput = 0, kIdle = 1, kActive = 2, kEvicted = 3 };
-
-// The same for both directions: side 0 is the lesser address and port. What is absent is 0.
-struct FlowKey {
-  std::array<IpAddress, 2> ips{};
-  std::array<uint16_t, 2> ports{};
-  uint16_t outer_vlan_id = 0;
-  uint16_t vlan_id = 0;
-  uint32_t protocol = 0;
-  uint32_t ip_version = 0;
+enum class FlowEnd : uint8_t {
+  kEndOfInput = 0,
+  kIdle = 1,
+  kActive = 2,
+  kEvicted = 3,
+  kClosed = 4,
+  kEarly = 5
 };
 
 // Exact sums, so that neither order nor magnitude costs precision.
@@ -75,6 +74,15 @@ struct Flow {
             self.has_syn, self.end);
   }
 
+  template <typename Self, typename Archive>
+  static void AllMembers(Self& self, Archive& archive) {
+    archive(self, self.icmp_type, self.icmp_code, self.file, self.label, self.cic, self.names,
+            self.excerpts);
+  }
+
+  // The side of the source for 0, and of the destination for 1. It also converts back.
+  unsigned SideOf(unsigned end_of_flow) const { return (source ^ end_of_flow) & 1U; }
+
   // Every packet needs all that is in front of `sides`, and one of those.
   uint8_t source = 0;
   uint8_t has_syn = 0;
@@ -83,6 +91,15 @@ struct Flow {
   Arrivals arrivals;
   std::array<FlowSide, 2> sides;
   std::string first_bytes;
+
+  // Only the detailed tracker sets and saves the rest. The numbers are the first packet's.
+  int16_t icmp_type = -1;
+  int16_t icmp_code = -1;
+  int32_t file = 0;
+  int32_t label = -1;
+  OnDemand<CicCounts> cic;
+  OnDemand<FlowNames> names;
+  OnDemand<FlowExcerpts> excerpts;
 };
 
 }  // namespace tfext::capture

@@ -74,9 +74,6 @@ struct Packets {
 using Row = FinishedFlows::value_type;
 using Fields = std::vector<FlowField>;
 
-// 0 for the side that began the flow, and 1 for the other.
-unsigned SideOf(const Row& row, unsigned end) { return (row.second.source ^ end) & 1U; }
-
 void AddIdentity(Fields* fields) {
   const auto number = [fields](const std::string& name, auto get) {
     fields->push_back(FlowField::Number<int32_t>(name, get));
@@ -84,8 +81,9 @@ void AddIdentity(Fields* fields) {
   for (const unsigned end : {0, 1}) {
     const std::string prefix = end == 0 ? "src_" : "dst_";
     fields->push_back(FlowField::Bytes(
-        prefix + "ip", [end](const Row& row) { return row.first.ips[SideOf(row, end)]; }));
-    number(prefix + "port", [end](const Row& row) { return row.first.ports[SideOf(row, end)]; });
+        prefix + "ip", [end](const Row& row) { return row.first.ips[row.second.SideOf(end)]; }));
+    number(prefix + "port",
+           [end](const Row& row) { return row.first.ports[row.second.SideOf(end)]; });
   }
   number("protocol", [](const Row& row) { return row.first.protocol; });
   number("ip_version", [](const Row& row) { return row.first.ip_version; });
@@ -135,12 +133,17 @@ FlowField FirstPackets(const char* name, size_t count, Get get) {
 
 }  // namespace
 
-std::vector<FlowField> FlowFields(size_t first_packets, size_t first_bytes) {
+std::vector<FlowField> NfstreamFields() {
   Fields fields;
   AddIdentity(&fields);
   for (const Scope scope : {Scope::kBoth, Scope::kForward, Scope::kBackward}) {
     AddMeasures(scope, &fields);
   }
+  return fields;
+}
+
+std::vector<FlowField> FirstPacketFields(size_t first_packets, size_t first_bytes) {
+  Fields fields;
   if (first_packets == 0) return fields;
   fields.push_back(FirstPackets<int64_t>(
       "splt_direction", first_packets,

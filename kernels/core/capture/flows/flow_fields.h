@@ -1,10 +1,10 @@
-// The columns of flows, with NFStream's names and meanings.
+// The columns of flows.
 
 #ifndef KERNELS_CORE_CAPTURE_FLOWS_FLOW_FIELDS_H_
 #define KERNELS_CORE_CAPTURE_FLOWS_FLOW_FIELDS_H_
 
 #include <deque>
-#include <string_view>
+#include <string>
 #include <utility>
 
 #include "kernels/core/batch/field.h"
@@ -16,8 +16,17 @@ using FinishedFlows = std::deque<std::pair<FlowKey, Flow>>;
 
 using FlowField = batch::Field<FinishedFlows>;
 
-// Every field that a flow has under these options.
-std::vector<FlowField> FlowFields(size_t first_packets, size_t first_bytes);
+// The two profiles, each with the names and meanings of the other program.
+std::vector<FlowField> NfstreamFields();
+std::vector<FlowField> CicFields();
+
+// What either profile has besides, under these options.
+std::vector<FlowField> FirstPacketFields(size_t first_packets, size_t first_bytes);
+std::vector<FlowField> DetailFields(size_t first_packets, size_t first_bytes, size_t first_headers);
+FlowField LabelField();
+
+// A string that is made when the batch is.
+FlowField ComputedText(std::string name, std::string (*compute)(const FlowField::Row&));
 
 }  // namespace tfext::capture
 

@@ -3,78 +3,15 @@
 #include <deque>
 #include <utility>
 
-#include "kernels/core/capture/decode/datagram.h"
+#include "kernels/core/capture/flows/flow_counting.h"
 #include "kernels/core/capture/flows/flow_fields.h"
 #include "kernels/core/capture/flows/vlan_watch.h"
+#include "kernels/core/capture/packets/fragment_joiner.h"
 #include "kernels/core/capture/timeline/archive.h"
 #include "kernels/core/capture/timeline/recency_map.h"
 
 namespace tfext::capture {
 namespace {
-
-constexpr unsigned kSyn = 0x02;
-constexpr unsigned kAck = 0x10;
-
-struct Direction {
-  FlowKey key;
-  uint64_t side = 0;
-};
-
-// What a flow keeps of a packet.
-struct Sighting {
-  int64_t time;
-  uint32_t size;
-  uint32_t tcp_flags;
-};
-
-// Only the first fragment has the ports. Those that come before it wait here.
-struct Datagram {
-  template <typename Self, typename Archive>
-  static void Members(Self& self, Archive& archive) {
-    archive(self.direction, self.has_first, self.time, self.waiting);
-  }
-
-  Direction direction;
-  uint8_t has_first = 0;
-  int64_t time = 0;
-  // Each with its excerpt.
-  std::vector<std::pair<Sighting, std::string>> waiting;
-};
-
-void FindDirection(const Headers& headers, Direction* direction) {
-  const auto or_zero = [](int32_t value) { return static_cast<uint16_t>(std::max(value, 0)); };
-  const auto rank = [&](const IpAddress& address, int32_t port) {
-    const auto* const bytes = reinterpret_cast<const char*>(address.data());
-    const unsigned __int128 high = Load<uint64_t>(bytes, /*big_endian=*/true);
-    return std::pair(high << 64U | Load<uint64_t>(bytes + 8, /*big_endian=*/true), or_zero(port));
-  };
-  const auto source = rank(headers.src_ip, headers.src_port);
-  const auto destination = rank(headers.dst_ip, headers.dst_port);
-  // Either is as likely, so nothing branches on it.
-  const unsigned side = source.first == destination.first
-                            ? static_cast<unsigned>(source.second > destination.second)
-                            : static_cast<unsigned>(source.first > destination.first);
-  FlowKey& key = direction->key;
-  key.ips[side] = headers.src_ip;
-  key.ips[side ^ 1U] = headers.dst_ip;
-  key.ports[side] = source.second;
-  key.ports[side ^ 1U] = destination.second;
-  key.outer_vlan_id = or_zero(headers.link.vlan_id);
-  key.vlan_id = or_zero(headers.link.inner_vlan_id);
-  key.protocol = or_zero(headers.protocol);
-  key.ip_version = or_zero(headers.ip_version);
-  direction->side = side;
-}
-
-// Returns the gap. A packet that is stored late has none.
-uint64_t Arrive(int64_t time, Arrivals* arrivals) {
-  const bool is_first = arrivals->first > arrivals->last;
-  const uint64_t gap = is_first ? 0 : Since(arrivals->last, time);
-  if (!is_first) arrivals->gaps.Add(gap);
-  arrivals->first = std::min(arrivals->first, time);
-  arrivals->last = std::max(arrivals->last, time);
-  return gap;
-}
 
 void Prefetch(const void* begin, const void* end) {
   const char* const last = static_cast<const char*>(end) - 1;
@@ -88,9 +25,7 @@ void Prefetch(const void* begin, const void* end) {
 class FlowTracker : public Tracker {
  public:
   FlowTracker(FlowOptions options, Tunnels tunnels, engine::Shard shard)
-      : options_(std::move(options)),
-        tunnels_(tunnels == Tunnels::kOuter ? tunnels : Tunnels::kInnermostIp),
-        shard_(shard) {}
+      : options_(std::move(options)), tunnels_(TunnelsOfFlows(tunnels)), shard_(shard) {}
 
   void Add(const Packet& packet, int64_t time) override {
     Decode(packet, tunnels_, &headers_);
@@ -104,7 +39,15 @@ class FlowTracker : public Tracker {
     Direction direction;
     FindDirection(headers_, &direction);
     Advance(time);
-    if (headers_.fragment && !Join(packet, headers_.fragment, sighting, &direction)) return;
+    const auto keep = [&] {
+      Waiting waiting(sighting, "");
+      AppendExcerpt(packet, &waiting.second);
+      return waiting;
+    };
+    if (headers_.fragment && !fragments_.Join(packet, headers_.fragment, time, /*may_wait=*/true,
+                                              &direction, keep, CountWaiting{this})) {
+      return;
+    }
     if (std::string* bytes = Count(direction, sighting)) AppendExcerpt(packet, bytes);
   }
 
@@ -116,8 +59,8 @@ class FlowTracker : public Tracker {
   bool CloseOne() override {
     if (queued_ > 0) {
       CountOldestQueued();
-    } else if (!datagrams_.empty()) {
-      ForgetOldestDatagram();
+    } else if (fragments_.size() > 0) {
+      fragments_.ForgetOldest(CountWaiting{this});
     } else if (!open_.empty()) {
       Close(open_.begin(), FlowEnd::kEndOfInput);
     } else {
@@ -140,7 +83,7 @@ class FlowTracker : public Tracker {
 
   void Save(size_t dropped, std::string* state) const override {
     Saver save(state);
-    save(open_, datagrams_);
+    save(open_, fragments_);
     save.AllFrom(dropped, finished_);
     std::vector<std::pair<Direction, Sighting>> queued;
     for (size_t i = queue_front_; i < queue_front_ + queued_; ++i) {
@@ -151,12 +94,22 @@ class FlowTracker : public Tracker {
 
   void Restore(Cursor* state) override {
     std::vector<std::pair<Direction, Sighting>> queued;
-    Restorer{state}(open_, datagrams_, finished_, queued);
+    Restorer{state}(open_, fragments_, finished_, queued);
     for (const auto& [direction, sighting] : queued) *Queue(sighting) = direction;
   }
 
  private:
   using Table = RecencyMap<FlowKey, Flow>;
+
+  // A fragment, with its excerpt.
+  using Waiting = std::pair<Sighting, std::string>;
+
+  struct CountWaiting {
+    void operator()(const Direction& direction, const Waiting& waiting) const {
+      if (std::string* bytes = tracker->Count(direction, waiting.first)) *bytes += waiting.second;
+    }
+    FlowTracker* tracker;
+  };
 
   struct Queued {
     Direction direction;
@@ -204,10 +157,7 @@ class FlowTracker : public Tracker {
   }
 
   void Expire(int64_t time) {
-    while (!datagrams_.empty() &&
-           Distance(datagrams_.begin()->second.time, time) >= kFragmentTimeoutNs) {
-      ForgetOldestDatagram();
-    }
+    fragments_.Expire(time, CountWaiting{this});
     while (!open_.empty()) {
       const int64_t last = open_.begin()->second.arrivals.last;
       if (Distance(last, time) < options_.idle_timeout_ns) return;
@@ -223,65 +173,19 @@ class FlowTracker : public Tracker {
     options_.first_bytes.Cut(packet, reinterpret_cast<uint8_t*>(bytes->data() + start));
   }
 
-  // Gives a fragment its datagram's direction. False if it has to wait for that.
-  bool Join(const Packet& packet, const Fragment& fragment, const Sighting& sighting,
-            Direction* direction) {
-    Datagram& datagram = datagrams_.Use(DatagramKey::Of(packet, fragment))->second;
-    datagram.time = sighting.time;
-    if (fragment.offset == 0 || datagram.has_first == 0) datagram.direction = *direction;
-    if (fragment.offset == 0) datagram.has_first = 1;
-    *direction = datagram.direction;
-    const bool waits = datagram.has_first == 0 && datagram.waiting.size() < kMaxFragments;
-    if (waits) {
-      AppendExcerpt(packet, &datagram.waiting.emplace_back(sighting, "").second);
-    } else {
-      CountWaiting(&datagram);
-    }
-    if (datagrams_.size() > kMaxDatagrams) ForgetOldestDatagram();
-    return !waits;
-  }
-
-  void CountWaiting(Datagram* datagram) {
-    for (const auto& [sighting, excerpt] : std::exchange(datagram->waiting, {})) {
-      if (std::string* bytes = Count(datagram->direction, sighting)) bytes->append(excerpt);
-    }
-  }
-
-  // Without their first, fragments make a flow without ports.
-  void ForgetOldestDatagram() {
-    CountWaiting(&datagrams_.begin()->second);
-    datagrams_.Erase(datagrams_.begin());
-  }
-
   // Returns where the packet's excerpt is to be appended, if it is wanted.
   std::string* Count(const Direction& direction, const Sighting& sighting) {
     return Count(direction, sighting, Table::Hash(direction.key));
   }
 
   std::string* Count(const Direction& direction, const Sighting& sighting, uint32_t hash) {
-    if (shard_.count > 1 && !shard_.Owns(static_cast<int64_t>(HashOf(direction.key, 0) >> 1U))) {
-      return nullptr;
-    }
+    if (!ShardOwns(shard_, direction.key)) return nullptr;
     Flow& flow = FlowAt(direction.key, hash, sighting.time);
     const auto side = static_cast<uint8_t>(direction.side & 1U);
     if (flow.arrivals.first > flow.arrivals.last) vlans_.Opened(direction.key, side, reporter());
-    const bool opens = flow.has_syn == 0 && (sighting.tcp_flags & (kSyn | kAck)) == kSyn;
-    if (opens || flow.arrivals.first > flow.arrivals.last) flow.source = side;
-    if (opens) flow.has_syn = 1;
-
-    FlowSide& own = flow.sides[side];
-    own.sizes.Add(sighting.size);
-    Arrive(sighting.time, &own.arrivals);
-    const uint64_t gap = Arrive(sighting.time, &flow.arrivals);
-    for (unsigned flags = sighting.tcp_flags & 0xffU; flags != 0; flags &= flags - 1) {
-      ++own.flags[__builtin_ctz(flags)];
-    }
-    if (flow.first_packets.size() >= options_.first_packets) return nullptr;
-    constexpr size_t kReserved = 16;
-    // Most flows that get a second packet get many.
-    if (flow.first_packets.size() == 1)
-      flow.first_packets.reserve(std::min(options_.first_packets, kReserved));
-    flow.first_packets.push_back({gap, sighting.size, side});
+    CountOnSide(sighting, side, &flow);
+    const FirstPacket first{Arrive(sighting.time, &flow.arrivals), sighting.size, side};
+    if (!KeepIfAmongFirst(first, options_.first_packets, &flow)) return nullptr;
     return options_.first_bytes.length() > 0 ? &flow.first_bytes : nullptr;
   }
 
@@ -290,7 +194,7 @@ class FlowTracker : public Tracker {
     const auto entry = open_.Find(key, hash);
     if (entry != open_.end()) {
       const Arrivals& seen = entry->second.arrivals;
-      if (std::max(Since(seen.last, time), Since(time, seen.first)) >= options_.idle_timeout_ns) {
+      if (IsIdleAt(seen, time, options_.idle_timeout_ns)) {
         Close(entry, FlowEnd::kIdle);
       } else if (Since(seen.first, time) >= options_.active_timeout_ns) {
         Close(entry, FlowEnd::kActive);
@@ -319,7 +223,7 @@ class FlowTracker : public Tracker {
   size_t queue_front_ = 0;
   size_t queued_ = 0;
   Table open_;
-  RecencyMap<DatagramKey, Datagram> datagrams_;
+  FragmentJoiner<Waiting> fragments_;
   FinishedFlows finished_;
 };
 

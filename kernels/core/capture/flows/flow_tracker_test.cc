@@ -30,7 +30,7 @@ class FlowTrackerTest : public testing::TestWithParam<bool> {
     options_.idle_timeout_ns = options_.active_timeout_ns = INT64_MAX;
     options_.max_flows = 100;
     options_.fields =
-        Pick(FlowFields(0, 0), {"src2dst_packets", "dst2src_packets", "dst_port", "end_reason"});
+        Pick(NfstreamFields(), {"src2dst_packets", "dst2src_packets", "dst_port", "end_reason"});
   }
 
   Flows Run(const std::vector<std::string>& packets, engine::Shard shard = {}) const {

@@ -1,4 +1,4 @@
-#include "kernels/core/capture/flows/flow_tracker.h"
+#include "kernels/core/capture/flows/detailed_tracker.h"
 #include "kernels/core/capture/timeline/tracker_testing.h"
 #include "kernels/core/testing/fuzzing.h"
 
@@ -18,11 +18,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   FlowOptions options{1000000000, 5000000000, /*max_flows=*/3, /*first_packets=*/2, {}, {}};
   Require(options.first_bytes.Configure(24, "network", {"ip"}).ok(), "the names are known");
   const auto new_tracker = [&] { return NewFlowTracker(options, Tunnels::kInner, {}); };
+  std::vector<FlowField> table = NfstreamFields();
+  for (const FlowField& field : FirstPacketFields(2, 24)) table.push_back(field);
   options.fields =
-      Pick(FlowFields(2, 24),
-           {"bidirectional_packets", "src_ip", "dst_port", "end_reason", "src2dst_stddev_ps",
-            "splt_piat_ms", "first_bytes", "dst2src_first_seen_ms", "bidirectional_stddev_piat_ms",
-            "bidirectional_duration_ms"});
+      Pick(table, {"bidirectional_packets", "src_ip", "dst_port", "end_reason", "src2dst_stddev_ps",
+                   "splt_piat_ms", "first_bytes", "dst2src_first_seen_ms",
+                   "bidirectional_stddev_piat_ms", "bidirectional_duration_ms"});
 
   int64_t uncounted = 0;
   const Rows flows = Track(input, new_tracker, false, [&](const Packet& packet) {
@@ -34,5 +35,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Require(uncounted == 0, "every IP packet is in exactly one flow");
   Require(flows == Track(input, new_tracker, true, [](const Packet&) {}),
           "resuming changes nothing");
+  const DetailOptions details;
+  const auto new_detailed = [&] {
+    return NewDetailedTracker(options, details, Tunnels::kInner, {});
+  };
+  Require(flows == Track(input, new_detailed, true, [](const Packet&) {}), "the trackers agree");
   return 0;
 }

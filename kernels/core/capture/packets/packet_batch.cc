@@ -53,6 +53,8 @@ std::vector<PacketField> PacketBatch::AllFields() {
   return fields;
 }
 
+PacketField PacketBatch::LabelField() { return RowField<int32_t>("label", &Row::label); }
+
 PacketBatch::PacketBatch(const std::vector<PacketField>& fields, Tunnels tunnels,
                          batch::BatchSink* sink)
     : fields_(fields), headers_(NamesOf(fields), tunnels), bytes_(sink) {

@@ -32,10 +32,12 @@ class PacketBatch {
     int32_t link_type;
     int32_t interface;
     int32_t file_index;
+    int32_t label;
   };
 
   // Every field that a packet has.
   static std::vector<PacketField> AllFields();
+  static PacketField LabelField();
 
   // `fields` and `sink` must outlive the batch.
   PacketBatch(const std::vector<PacketField>& fields, Tunnels tunnels, batch::BatchSink* sink);
@@ -60,6 +62,11 @@ class PacketBatch {
     if (strings_ != nullptr) strings_->Append(packet.data);
     if ((needs_ & kBytes) != 0) bytes_.Append(packet.data);
     if (!headers_.empty()) headers_.Add(packet);
+  }
+
+  void AddLabelled(const Packet& packet, int64_t file_index, int32_t label) {
+    Add(packet, file_index);
+    if ((needs_ & kRow) != 0) rows_.back().label = label;
   }
 
   Status Emit(batch::RowWriter* writer);

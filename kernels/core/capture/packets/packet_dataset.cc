@@ -1,12 +1,15 @@
 #include "kernels/core/capture/packets/packet_dataset.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "kernels/core/batch/field.h"
 #include "kernels/core/capture/packets/capture_dataset.h"
 #include "kernels/core/capture/packets/packet_batch.h"
+#include "kernels/core/capture/packets/packet_selector.h"
+#include "kernels/core/capture/timeline/archive.h"
 #include "kernels/core/engine/file_source.h"
 
 namespace tfext::capture {
@@ -15,12 +18,15 @@ namespace {
 class PacketSource final : public engine::FileSource<CaptureReader> {
  public:
   PacketSource(const engine::SourceContext& context, const CaptureOptions& options,
-               const std::vector<PacketField>& fields)
+               const std::vector<PacketField>& fields, const Selection& selection)
       : FileSource(context),
         merges_(options.merge),
         tap_(options),
         packets_(fields, options.tunnels, context.sink) {
     packets_.ReportTo(context.reporter);
+    if (selection.has_subset || selection.has_labels) {
+      selector_.emplace(selection, context, options.tunnels);
+    }
   }
 
   Status CountSplits(int64_t* count) override {
@@ -34,9 +40,21 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
     constexpr size_t kSmallState = 4096;
     constexpr size_t kBytesPerPacket = 128;
     unsaved_rows_ += rows();
-    if (saved_size_ > kSmallState + unsaved_rows_ * kBytesPerPacket) return false;
+    const size_t size = saved_size_ + (selector_ ? selector_->state_bytes() : 0);
+    if (size > kSmallState + unsaved_rows_ * kBytesPerPacket) return false;
     unsaved_rows_ = 0;
     return true;
+  }
+
+  void Save(std::string* state) const override {
+    FileSource::Save(state);
+    if (selector_) Saver{state}(*selector_);
+  }
+
+  Status Restore(Cursor* state) override {
+    TFEXT_RETURN_IF_ERROR(FileSource::Restore(state));
+    if (selector_) Restorer{state}(*selector_);
+    return {};
   }
 
   int64_t rows() const override { return packets_.size(); }
@@ -61,6 +79,7 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
     saved_size_ = reader.saved_size();
     reader.ReadAheadOn(context().workers);
     if (!packets_.needs_payloads()) reader.ExpectHeadersOnly();
+    if (selector_) return FillSelected(reader, limit, fault);
     Packet packet;
     while (rows() < limit) {
       const PacketTap::Result result = tap_.Next(reader, rows() > 0, &packet, fault);
@@ -76,17 +95,41 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
     return Step::kItem;
   }
 
+  Step FillSelected(CaptureReader& reader, int64_t limit, engine::Fault* fault) {
+    Packet packet;
+    while (rows() < limit) {
+      if (selector_->AddReady(&packets_)) continue;
+      const PacketTap::Result result = tap_.Next(reader, rows() > 0, &packet, fault);
+      if (result == PacketTap::Result::kFault) return Step::kFault;
+      if (result == PacketTap::Result::kPacket) {
+        const auto file = static_cast<int32_t>(file_index() + reader.merged_file());
+        selector_->Offer(packet, file, OwnsNext(), &packets_);
+        CountElement();
+      } else if (result == PacketTap::Result::kSilence) {
+        if (tap_.IsDue()) break;
+      } else if (!selector_->EndFile()) {
+        const auto files = static_cast<int64_t>(context().paths->size());
+        if (merges_ || file_index() + 1 == files) selector_->EndInput();
+        return Step::kEnd;
+      }
+    }
+    return Step::kItem;
+  }
+
   bool merges_;
   size_t saved_size_ = 0;
   size_t unsaved_rows_ = 0;
   PacketTap tap_;
   PacketBatch packets_;
+  std::optional<PacketSelector> selector_;
 };
 
 class PacketDataset final : public CaptureDataset {
  public:
-  explicit PacketDataset(Options& options) : CaptureDataset("PcapDataset", options) {
-    const std::vector<PacketField> all = PacketBatch::AllFields();
+  explicit PacketDataset(Options& options)
+      : CaptureDataset("PcapDataset", options), selection_(options) {
+    std::vector<PacketField> all = PacketBatch::AllFields();
+    if (selection_.has_labels) all.push_back(PacketBatch::LabelField());
     fields_ = batch::ChooseFields(options, all);
     if (!fields_.empty()) return;
     // Without `fields`, a packet is this pair.
@@ -101,9 +144,21 @@ class PacketDataset final : public CaptureDataset {
 
  private:
   std::unique_ptr<engine::Source> NewCaptureSource(engine::SourceContext context) const override {
-    return std::make_unique<PacketSource>(context, capture(), fields_);
+    return std::make_unique<PacketSource>(context, capture(), fields_, selection_);
   }
 
+  Status Opened() override {
+    TFEXT_RETURN_IF_ERROR(selection_.CheckFiles(paths().size()));
+    return CaptureDataset::Opened();
+  }
+
+  std::string OrderDescription() const override {
+    if (selection_.description.empty()) return CaptureDataset::OrderDescription();
+    return Cat(CaptureDataset::OrderDescription(), selection_.description, " ",
+               static_cast<int>(capture().tunnels));
+  }
+
+  Selection selection_;
   std::vector<PacketField> fields_;
 };
 

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//kernels/core:core.bzl", "core_package")
 
 core_package(
@@ -12,4 +13,15 @@ core_package(
         "//kernels/core/capture/packets",
         "//kernels/core/engine",
     ],
+)
+
+# The two headers that need nothing else of this folder, for the fragments that packets/ keeps.
+cc_library(
+    name = "state",
+    hdrs = [
+        "archive.h",
+        "recency_map.h",
+    ],
+    visibility = ["//kernels/core/capture/packets:__pkg__"],
+    deps = ["//kernels/core/base"],
 )

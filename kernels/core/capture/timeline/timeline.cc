@@ -44,7 +44,12 @@ Step Timeline::Fill(int64_t limit, engine::Fault* fault) {
     if (rows_ == limit) return Step::kItem;
     if (coming_fault_ || file_ >= end_file_) {
       if (tracker_->CloseOne()) continue;
-      if (!coming_fault_) return Step::kEnd;
+      if (!coming_fault_) {
+        const bool has_more =
+            options_.per_file && end_file_ < static_cast<int64_t>(context_.paths->size());
+        if (!has_more) tracker_->EndInput();
+        return Step::kEnd;
+      }
       *fault = std::move(*coming_fault_);
       coming_fault_.reset();
       return Step::kFault;
@@ -73,6 +78,7 @@ Timeline::Outcome Timeline::ReadOn(engine::Fault* fault) {
     case PacketTap::Result::kPacket:
       if (last_file_ != file_) CheckOrder(packet.time.Nanoseconds());
       last_time_ = packet.time.Nanoseconds();
+      tracker_->set_file(file_ + reader_->merged_file());
       tracker_->Add(packet, last_time_);
       if (reader_->is_stream()) {
         last_arrival_ = Clock::now();
@@ -111,6 +117,8 @@ Status Timeline::Open() {
 void Timeline::CheckOrder(int64_t time) {
   const int64_t before = std::exchange(last_file_, file_);
   if (before < 0 || time == 0 || time >= last_time_ || context_.reporter == nullptr) return;
+  const auto group = [this](int64_t file) { return tracker_->GroupOf(static_cast<int32_t>(file)); };
+  if (group(before) != group(file_)) return;
   const std::vector<std::string>& paths = *context_.paths;
   context_.reporter->WarnOnce(
       "files overlap",

@@ -40,6 +40,10 @@ class Tracker {
   virtual void Advance(int64_t time) = 0;
   // At the end of the input: closes one thing that is open. False once nothing is.
   virtual bool CloseOne() = 0;
+  // Follows the last CloseOne() of the last file.
+  virtual void EndInput() {}
+  // Files of different groups have no row in common, so their times may overlap.
+  virtual uint32_t GroupOf(int32_t /*file*/) const { return 0; }
   // Whether Add() looks past the headers of most packets.
   virtual bool reads_payloads() const { return true; }
 
@@ -57,7 +61,11 @@ class Tracker {
     undecoded_ = UndecodedLog(reporter);
   }
 
+  void set_file(int64_t file) { file_ = static_cast<int32_t>(file); }
+
  protected:
+  // The file of the packet that Add() is given.
+  int32_t file() const { return file_; }
   // To be called with each decoded packet. It counts those without IP.
   void NoteUndecoded(const Headers& headers) { undecoded_.Note(headers); }
   // Null for a tracker outside a Timeline.
@@ -66,6 +74,7 @@ class Tracker {
  private:
   Reporter* reporter_ = nullptr;
   UndecodedLog undecoded_;
+  int32_t file_ = 0;
 };
 
 struct TimelineOptions {
