@@ -8,6 +8,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 
 def user_cache(subject: str) -> Path:
@@ -17,18 +18,25 @@ def user_cache(subject: str) -> Path:
     )
 
 
-def replace_file(path: Path, *parts: bytes) -> None:
-    """Writes a file so that any reader, and any other writer, sees all of it or none."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yields a file to write, of which any reader, and any other writer, sees all or none."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         with partial.open("wb") as file:
-            file.writelines(parts)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, *parts: bytes) -> None:
+    """Makes the folder, and writes the file as `replacing` does."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.writelines(parts)
 
 
 @contextlib.contextmanager

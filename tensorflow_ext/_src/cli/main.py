@@ -14,7 +14,7 @@ from tensorflow_ext import __version__
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.base.progress import progress_bar
-from tensorflow_ext._src.cli import inspection, servers
+from tensorflow_ext._src.cli import export, inspection, servers
 from tensorflow_ext._src.record import record_files
 from tensorflow_ext._src.record.record_files import RecordFile
 from tensorflow_ext.errors import DamagedDataError, describe
@@ -38,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # File names and keys need not fit its encoding.
             stream.reconfigure(errors="backslashreplace")
+    if options.command in export.COMMANDS:
+        return export.run(options)
     try:
         reports = []
         for report in _reports(options.command, options.paths):
@@ -74,6 +76,7 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary)
         command.add_argument("paths", nargs="+", metavar="PATH", help="file, directory or pattern")
         command.add_argument("--json", action="store_true", help="print one JSON object")
+    export.add_commands(commands)
     servers.add_commands(commands)
     return parser
 

@@ -87,6 +87,17 @@ class NumpySource(Source):
         """Returns what this process's iterations of the dataset have skipped or warned of."""
         return report_of(self._request.reporter.summary())
 
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
+        """Returns a pass as an Arrow stream, which `pyarrow.table`, Polars and DuckDB take.
+
+        It needs pyarrow (the extra `arrow`). Each output is a column, and addresses are text.
+        """
+        schema, batches = arrow_batches_of(self)
+        import pyarrow
+
+        reader = pyarrow.RecordBatchReader.from_batches(schema, batches)
+        return reader.__arrow_c_stream__(requested_schema)
+
     def to_torch(self) -> Any:
         """Returns a `torch.utils.data.IterableDataset` of tensors that share the batches' memory.
 
@@ -101,6 +112,19 @@ class NumpySource(Source):
                 raise
             raise ImportError("to_torch() needs PyTorch. Run: pip install torch") from None
         return TorchDataset(self._request)
+
+
+def arrow_batches_of(source: NumpySource) -> tuple[Any, Any]:
+    """Returns a source's Arrow schema, and a pass over it as record batches."""
+    try:
+        from tensorflow_ext._src.numpy_side.arrow_export import arrow_batches
+    except ModuleNotFoundError as error:
+        if error.name != "pyarrow":
+            raise
+        raise ImportError(
+            "exporting needs pyarrow. Run: pip install 'tensorflow-ext[arrow]'"
+        ) from None
+    return arrow_batches(source._request)
 
 
 def length_of(request: Request) -> int:
