@@ -15,8 +15,19 @@ def example(monkeypatch):
     return importlib.import_module
 
 
-def test_the_flow_classifier_learns(example, capsys):
-    example("flow_classifier").main([])
+def test_the_flow_classifier_learns_from_a_folder(example, tmp_path, capsys):
+    samples = example("sample_captures")
+    for seed, kind in enumerate(samples.TRAFFIC):
+        (tmp_path / "in" / kind).mkdir(parents=True)
+        samples.write_traffic(
+            tmp_path / "in" / kind / "a.pcap", kind, 600, np.random.default_rng(seed)
+        )
+    example("flow_classifier").main(
+        [str(tmp_path / "in"), "--output", str(tmp_path / "matrix.png")]
+    )
+    picture = tf.io.decode_png((tmp_path / "matrix.png").read_bytes(), 3).numpy()
+    # Three of the nine cells are dark blue.
+    assert 0.1 < np.mean((picture[..., 0] < 60) & (picture[..., 2] > 90)) < 0.33
     assert float(re.search(r"held-out flows: ([\d.]+)%", capsys.readouterr().out)[1]) > 85
 
 
