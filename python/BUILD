@@ -4,6 +4,7 @@ load("//third_party:together.bzl", "compiled_together")
 SOURCES = compiled_together(
     name = "together",
     groups = {
+        "arrow": ["arrow_decoder.cc"],
         "reading": [
             "arguments.cc",
             "arrays.cc",
@@ -32,6 +33,7 @@ cc_binary(
     linkshared = True,
     deps = [
         ":parts",
+        "//kernels/core/arrow",
         "//kernels/core/base",
         "//kernels/core/batch",
         "//kernels/core/capture/container",

@@ -49,6 +49,7 @@ const io::FileSystem& PythonFileSystems();
 io::Progress ProgressTo(py::handle callback);
 
 void BindArguments(py::module_& module);
+void BindArrowDecoder(py::module_& module);
 void BindDatasets(py::module_& module);
 void BindInspection(py::module_& module);
 void BindManifests(py::module_& module);

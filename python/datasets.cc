@@ -28,7 +28,9 @@ class PythonDataset {
   py::object BatchShape() const {
     const engine::Settings& settings = core_->settings();
     if (settings.single) return py::list();
-    const bool is_fixed = settings.batching.drop_remainder;
+    // A batch of so many groups has any number of rows.
+    const bool is_fixed =
+        settings.batching.drop_remainder && Options(options_).Get("group_by").is_none();
     return FromValue(Value::List{is_fixed ? Value(settings.batching.batch_size) : Value()});
   }
 

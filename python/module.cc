@@ -57,6 +57,7 @@ io::Progress ProgressTo(py::handle callback) {
 
 PYBIND11_MODULE(_native, module) {
   tfext::BindArguments(module);
+  tfext::BindArrowDecoder(module);
   tfext::BindDatasets(module);
   tfext::BindInspection(module);
   tfext::BindManifests(module);

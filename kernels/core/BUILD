@@ -4,6 +4,7 @@
 package_group(
     name = "formats",
     packages = [
+        "//kernels/core/arrow",
         "//kernels/core/capture/...",
         "//kernels/core/record/...",
         "//kernels/core/text/...",

@@ -13,6 +13,7 @@ import tensorflow as tf
 import tensorflow_ext as tfe
 from helpers import flat, free_ports, python, until_error
 from source_table import KINDS, Source
+from table_formats import SortedTable
 from tensorflow_ext import cli
 
 service = tf.data.experimental.service
@@ -117,6 +118,14 @@ def test_each_iteration_is_a_new_epoch(cluster, tmp_path):
     local, shared = (tfe.RecordDataset(tmp_path, 100, shuffle=True) for _ in range(2))
     shared = cluster.read(shared)
     assert [flat(shared, "i") for _ in range(3)] == [flat(local, "i") for _ in range(3)]
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet"])
+@pytest.mark.parametrize("order", [{"shard_by": "block"}, {"shuffle": True, "shuffle_bytes": 9999}])
+def test_blocks_of_a_table_are_dealt(cluster, tmp_path, format, order):
+    table = SortedTable(tmp_path, format, files=1)
+    dataset = table.open(16, tfe, group_by="qid", epochs=2, **order)
+    assert sorted(table.ids(cluster.read(dataset))) == sorted([*range(table.rows)] * 2)
 
 
 SPLIT = 1024

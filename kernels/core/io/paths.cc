@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/core/base/bytes.h"
+#include "kernels/core/io/subfolders.h"
 
 namespace tfext::io {
 namespace {
@@ -71,7 +72,7 @@ Status MatchPattern(const FileSystem& files, const std::string& pattern,
     return {};
   }
   std::vector<std::string> matches;
-  TFEXT_RETURN_IF_ERROR(files.Glob(pattern, &matches));
+  TFEXT_RETURN_IF_ERROR(GlobDeeply(files, pattern, &matches));
   const bool asks_for_hidden = StartsWith(BaseName(pattern), ".");
   for (const std::string& path : matches) {
     if (asks_for_hidden || IsData(files, path, recognize)) paths->push_back(path);
@@ -91,6 +92,17 @@ Status ListDataFiles(const FileSystem& files, const std::string& directory,
     if (IsData(files, path, recognize) && files.Kind(path) != PathKind::kDirectory) {
       paths->push_back(path);
     }
+  }
+  const bool has_files = !paths->empty();
+  for (const std::string& name : names) {
+    const std::string path = JoinPath(directory, name);
+    if (has_files || !IsNamedLikePartition(name) || files.Kind(path) != PathKind::kDirectory) {
+      continue;
+    }
+    std::vector<std::string> below;
+    Status status = ListDataFiles(files, path, recognize, &below);
+    if (!status.ok() && status.code() != Code::kNotFound) return status;
+    paths->insert(paths->end(), below.begin(), below.end());
   }
   return Sorted(paths, Cat(directory, ": the directory holds no data file"));
 }

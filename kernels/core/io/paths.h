@@ -25,7 +25,8 @@ void SortByNumber(std::vector<std::string>* paths);
 Status MatchPattern(const FileSystem& files, const std::string& pattern,
                     const Recognizer& recognize, std::vector<std::string>* paths);
 
-// The files directly in a directory, without hidden ones. Finding none is an error.
+// The files directly in a directory, without hidden ones, or if it has none, those in its
+// partition folders. Finding none is an error.
 Status ListDataFiles(const FileSystem& files, const std::string& directory,
                      const Recognizer& recognize, std::vector<std::string>* paths);
 

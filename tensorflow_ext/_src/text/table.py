@@ -1,4 +1,4 @@
-"""Delimited text files as a dataset."""
+"""Tables as a dataset: delimited text, Parquet and Arrow."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.engine.request import Arrangement, Request, Source, given
-from tensorflow_ext._src.text import text_checks
+from tensorflow_ext._src.text import arrow_input, text_checks
 from tensorflow_ext.columns import Column
 
 # Where iconv's name is not Python's with hyphens and in capitals. UTF-8 needs no decoding.
@@ -26,7 +26,9 @@ _ICONV_NAMES = {
 
 
 class TableArguments(Source):
-    """The rows of CSV and TSV files, plain or compressed with gzip or zstd, as a dict of tensors.
+    """The rows of CSV, TSV, Parquet and Arrow files, or of a data frame, as a dict of tensors.
+
+    Text may be compressed with gzip or zstd. All else needs the extra `arrow`.
 
     ```python
     columns = {"click": tfe.columns.Number("click"), "site": tfe.columns.Hashed("site", 1000)}
@@ -35,7 +37,8 @@ class TableArguments(Source):
     ```
 
     Args:
-        filenames: A path, pattern, directory or URL, a list of them, or a string tensor.
+        filenames: A path, pattern, directory or URL, a list of them, or a string tensor. Or any
+            object with `__arrow_c_stream__`, or a function that returns one for each pass.
         columns: Maps the name of each output to a spec from `tfe.columns`.
         batch_size: Rows in a batch. `None` gives single rows.
         delimiter: One ASCII character, or `"whitespace"` for any run of spaces and tabs. `None`
@@ -60,9 +63,23 @@ class TableArguments(Source):
         encoding: A codec's name, or `"bytes"` to take cells as they are. `None` reads UTF-8,
             UTF-16 and UTF-32.
         max_bytes: A larger dense output is an error.
-        drop_remainder: Leave out a last short batch, which makes the batch size static.
-        shard: `(index, count)` or a `tf.distribute.InputContext`. Rows are dealt in turn: every
-            shard reads all bytes, and parses only its own rows.
+        shuffle: Read each epoch in another order. Blocks from all files are permuted, and their
+            rows are mixed within `shuffle_bytes` of memory.
+        seed: With the epoch's number, fixes the order.
+        epochs: How many epochs one iteration reads; `None` is endless. Batches do not span them.
+        first_epoch: The number of the first epoch. Each new iteration continues the count.
+        shuffle_bytes: How much memory the parsed rows that are mixed may take.
+        subset: `(start, end)` within 0 and 1. `(0, 0.8)` and `(0.8, 1)` share no row and miss
+            none, whatever the shuffle, shards and batch size.
+        subset_by: A column of the table, whose equal values fall into the same subset. `None`
+            draws each row, or each group, by itself.
+        group_by: A column of the table. `batch_size` then counts its runs of equal values, which
+            stay whole, and the output `group_splits` says where they start and end.
+        drop_remainder: Leave out an epoch's last short batch, which makes the batch size static.
+        shard: `(index, count)` or a `tf.distribute.InputContext`.
+        shard_by: `"row"` deals rows in turn, so every shard reads all bytes. `"block"` deals byte
+            ranges, row groups or compressed files, so a shard reads only its share. A shuffle
+            always does.
         on_error: `"raise"` delivers the rows before a bad one and raises. `"skip"` reports it on
             standard error and goes on.
         max_errors: With `"skip"`, raise at the fault after so many in one iteration.
@@ -89,8 +106,17 @@ class TableArguments(Source):
         missing: Iterable[str] = ("NA", "N/A", "NULL", "\\N"),
         encoding: str | None = None,
         max_bytes: int = text_checks.MAX_DENSE_BYTES,
+        shuffle: bool = False,
+        seed: int = 0,
+        epochs: int | None = 1,
+        first_epoch: int = 0,
+        shuffle_bytes: int = 2**28,
+        subset: tuple[float, float] | None = None,
+        subset_by: str | int | None = None,
+        group_by: str | int | None = None,
         drop_remainder: bool = False,
         shard: Any = None,
+        shard_by: str = "row",
         on_error: str = "raise",
         max_errors: int | None = None,
     ) -> None:
@@ -98,7 +124,22 @@ class TableArguments(Source):
         options["columns"] = _column_options(columns, label)
         options |= {"encoding": _iconv_name(encoding), "check_utf8": encoding != "bytes"}
         arrangement = Arrangement(label=label, order=tuple(columns))
-        self._open(Request("table", options, arrangement).of_files(filenames))
+        self._open(_request(filenames, options, arrangement))
+
+
+def _request(filenames: Any, options: dict[str, Any], arrangement: Arrangement) -> Request:
+    first: arrow_input.StreamToken | bytes
+    if arrow_input.is_stream(filenames):
+        first = arrow_input.StreamToken(filenames)
+        request = Request("table", options | {"stream": first}, arrangement)
+        request.of_paths([arrow_input.STREAM_NAME])
+    else:
+        request = Request("table", options, arrangement).of_files(filenames)
+        if request.paths is None:
+            return request
+        first = request.paths[0]
+    lengths = arrow_input.vector_lengths(first, options["columns"])
+    return request if lengths is None else request.changed(vector_lengths=lengths)
 
 
 def _column_options(columns: Any, label: Any) -> list[dict[str, Any]]:

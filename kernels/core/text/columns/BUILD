@@ -4,6 +4,7 @@ core_package(
     name = "columns",
     visibility = [
         "//kernels:edges",
+        "//kernels/core/arrow:__pkg__",
         "//kernels/core/text:__subpackages__",
     ],
     deps = [

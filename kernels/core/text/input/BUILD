@@ -5,6 +5,7 @@ core_package(
     test_deps = ["//kernels/core/batch:batch_testing"],
     visibility = [
         "//kernels:edges",
+        "//kernels/core/arrow:__pkg__",
         "//kernels/core/text:__subpackages__",
     ],
     deps = [

@@ -36,6 +36,7 @@ class RowCutter {
                      bool vectors = HasVectors())
       : input_(*input), max_row_bytes_(max_row_bytes), vectors_(vectors) {}
 
+  const Dialect& dialect() const { return dialect_; }
   void set_dialect(const Dialect& dialect) { dialect_ = dialect; }
 
   // Replaces `*row` by the row after it, without moving. A new Row gives the first. False at the

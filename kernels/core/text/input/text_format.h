@@ -3,6 +3,7 @@
 #ifndef KERNELS_CORE_TEXT_INPUT_TEXT_FORMAT_H_
 #define KERNELS_CORE_TEXT_INPUT_TEXT_FORMAT_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -28,9 +29,22 @@ struct RawRows {
     return {text.data() + rows[i].begin, rows[i].end - rows[i].begin};
   }
 
+  void Add(const RowCutter::Row& row) {
+    const auto begin = static_cast<uint32_t>(text.size());
+    *std::copy(row.text.begin(), row.text.end(), text.Extend(row.text.size() + 1)) = '\n';
+    rows.push_back({begin, begin + static_cast<uint32_t>(row.text.size()), row.has_quoted_cell});
+  }
+  // To be called after the last row.
+  void Pad() { std::fill_n(text.Room(kTextPadding), kTextPadding, '\n'); }
+
   Buffer<char> text;
   std::vector<Row> rows;
 };
+
+// Stands in a block for a row that was too long to be copied.
+inline Block::BadRow TooLongRow(size_t row, size_t limit) {
+  return {row, InvalidArgument("byte 0: the row is longer than ", limit, " bytes"), false};
+}
 
 // Used by one thread at a time.
 class RowsParser {

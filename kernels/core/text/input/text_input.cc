@@ -11,8 +11,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr size_t kHeadSize = 256;
-
 // Text such as "x^2" or "HK," passes zlib's check of two bytes. No writer starts like that.
 bool IsUncompressed(std::string_view head) {
   return io::SniffCompression(head) == io::Compression::kZlib && !StartsWith(head, "x\x01") &&
@@ -79,6 +77,10 @@ Status TextInput::Open(const io::FileSystem& files, const std::string& path,
   return {};
 }
 
+Status TextInput::OpenPart(const io::FileSystem& files, io::Progress progress) {
+  return stream_.Open(files, "", [](std::string_view) { return true; }, std::move(progress));
+}
+
 bool TextInput::Decode(size_t size) {
   // Longer than any character or escape sequence.
   constexpr size_t kLookAhead = 16;
@@ -131,6 +133,11 @@ bool TextInput::AbandonsSearch(uint64_t start) {
   if (!stream_.AbandonsSearch(start)) return false;
   Consume(view().size());
   return true;
+}
+
+bool IsPlainText(std::string_view head, const std::string& encoding) {
+  return (io::SniffCompression(head) == io::Compression::kNone || IsUncompressed(head)) &&
+         ForeignFormat(head) == nullptr && Recognize(head, encoding).first.empty();
 }
 
 bool IsKnownEncoding(const std::string& encoding) {

@@ -17,6 +17,9 @@ namespace tfext::text {
 // What cannot be decoded becomes the byte 0xff, which is never UTF-8, so it spoils one row only.
 class TextInput {
  public:
+  // How many of its first bytes say what a file is.
+  static constexpr size_t kHeadSize = 256;
+
   TextInput() = default;
   TextInput(const TextInput&) = delete;
   TextInput& operator=(const TextInput&) = delete;
@@ -26,6 +29,8 @@ class TextInput {
   // over it, and UTF-16 is recognised even without one.
   Status Open(const io::FileSystem& files, const std::string& path, const std::string& encoding,
               io::Progress progress);
+  // For a file that is a part of plain text, whose first bytes mean nothing special.
+  Status OpenPart(const io::FileSystem& files, io::Progress progress);
 
   bool Ensure(size_t size) { return decodes() ? Decode(size) : stream_.Ensure(size); }
   std::string_view view() const {
@@ -59,6 +64,10 @@ class TextInput {
   std::string text_;
   size_t begin_ = 0;
 };
+
+// Whether a file with that head is neither compressed nor decoded, so that reading can start
+// anywhere.
+bool IsPlainText(std::string_view head, const std::string& encoding);
 
 // Whether TextInput can read that encoding.
 bool IsKnownEncoding(const std::string& encoding);

@@ -109,9 +109,7 @@ void TextSource::ParseBlocks(Lane* lane, size_t most) {
     lane->parser->Parse(&lane->raw, pending.block.get());
     if (pending.ends_too_long) {
       pending.block->bad_rows.push_back(
-          {pending.rows.size() - 1,
-           InvalidArgument("byte 0: the row is longer than ", options_.max_row_bytes, " bytes"),
-           false});
+          TooLongRow(pending.rows.size() - 1, options_.max_row_bytes));
     }
   }
 }
@@ -130,18 +128,13 @@ void TextSource::Cut(RawRows* raw, Pending* pending) {
     const bool owned =
         (row.too_long || format_->IsRow(row.text)) && context_.shard.Owns(file.ordinal++);
     PassNoticeOn();
-    if (owned && !row.too_long) {
-      const auto begin = static_cast<uint32_t>(raw->text.size());
-      *std::copy(row.text.begin(), row.text.end(), raw->text.Extend(row.text.size() + 1)) = '\n';
-      raw->rows.push_back(
-          {begin, begin + static_cast<uint32_t>(row.text.size()), row.has_quoted_cell});
-    }
+    if (owned && !row.too_long) raw->Add(row);
     file.cutter.Pass(row);
     if (!owned) continue;
     pending->rows.push_back({line, {file.input.offset(), file.cutter.line(), file.ordinal}});
     pending->ends_too_long = row.too_long;
   }
-  std::fill_n(raw->text.Room(kTextPadding), kTextPadding, '\n');
+  raw->Pad();
 }
 // NOLINTEND(bugprone-unchecked-optional-access)
 

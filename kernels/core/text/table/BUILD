@@ -5,6 +5,7 @@ core_package(
     test_deps = ["//kernels/core/text/input:input_testing"],
     visibility = ["//kernels/core/sources:__pkg__"],
     deps = [
+        "//kernels/core/arrow",
         "//kernels/core/text/columns",
         "//kernels/core/text/input",
     ],
