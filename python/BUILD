@@ -17,6 +17,7 @@ SOURCES = compiled_together(
             "file_systems.cc",
             "inspection.cc",
             "manifests.cc",
+            "tables.cc",
             "writer.cc",
         ],
     },
@@ -51,6 +52,7 @@ cc_binary(
         "//kernels/core/sources",
         "//kernels/core/text/columns",
         "//kernels/core/text/input",
+        "//kernels/core/text/table",
         "@pybind11",
     ],
 )

@@ -54,6 +54,7 @@ void BindDatasets(py::module_& module);
 void BindInspection(py::module_& module);
 void BindManifests(py::module_& module);
 void BindPackets(py::module_& module);
+void BindTables(py::module_& module);
 void BindWriter(py::module_& module);
 
 }  // namespace tfext

@@ -64,6 +64,12 @@ class PythonDataset {
     return ToNumpy(*sink.TakeBatch());
   }
 
+  py::list Parse(const std::vector<std::string_view>& rows, bool single) const {
+    batch::ArraySink sink;
+    RunUnlocked([&] { return core_->Parse(rows, single, {}, &sink); });
+    return ToNumpy(*sink.TakeBatch());
+  }
+
   const engine::Dataset& core() const { return *core_; }
 
   engine::EpochCounter epochs{0};
@@ -169,6 +175,7 @@ void BindDatasets(py::module_& module) {
       .def("open", &PythonDataset::Open)
       .def("length", [](const PythonDataset& self) { return self.core().Length(); })
       .def("gather", &PythonDataset::Gather)
+      .def("parse", &PythonDataset::Parse)
       .def_property(
           "epochs", [](const PythonDataset& self) { return self.epochs.load(); },
           [](PythonDataset& self, int64_t epochs) { self.epochs = epochs; });

@@ -62,5 +62,6 @@ PYBIND11_MODULE(_native, module) {
   tfext::BindInspection(module);
   tfext::BindManifests(module);
   tfext::BindPackets(module);
+  tfext::BindTables(module);
   tfext::BindWriter(module);
 }

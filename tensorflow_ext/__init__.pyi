@@ -22,6 +22,8 @@ from ._src.record.writer import RecordWriter as RecordWriter
 from ._src.record.writer import merge_records as merge_records
 from ._src.record.writer import write_records as write_records
 from ._src.sampling.data_source import DataSource as DataSource
+from ._src.text.describe import describe_table as describe_table
+from ._src.text.describe import infer_columns as infer_columns
 from ._src.text.key_values import parse_key_values as parse_key_values
 from ._src.text.libsvm_ops import parse_libsvm as parse_libsvm
 from ._src.text.sparse_text import trans_csv_id2dense as trans_csv_id2dense
@@ -29,6 +31,8 @@ from ._src.text.sparse_text import trans_csv_id2sparse as trans_csv_id2sparse
 from ._src.text.sparse_text import trans_csv_kv2dense as trans_csv_kv2dense
 from ._src.text.sparse_text import trans_csv_kv2sparse as trans_csv_kv2sparse
 from ._src.text.sparse_text import trans_csv_to_dense as trans_csv_to_dense
+from ._src.text.summary import ColumnSummary as ColumnSummary
+from ._src.text.table_ops import parse_rows as parse_rows
 from ._src.tfdata.sources import FlowDataset as FlowDataset
 from ._src.tfdata.sources import LibsvmDataset as LibsvmDataset
 from ._src.tfdata.sources import PcapDataset as PcapDataset

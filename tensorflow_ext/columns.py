@@ -6,17 +6,34 @@ A `source` is a name from the header, or a position that counts from 0. For all 
 
 from __future__ import annotations
 
+import inspect
+import math
+import struct
 from collections.abc import Iterable
 from typing import Any
 
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.released import _text_tensors as released
-from tensorflow_ext._src.text import text_checks
+from tensorflow_ext._src.text import text_checks, vocabularies
 
-__all__ = ["Bool", "Column", "Hashed", "Hex", "Ids", "KeyValues", "Keys", "Number", "Text"]
+__all__ = [
+    "Bool",
+    "Category",
+    "Column",
+    "Hashed",
+    "Hex",
+    "Ids",
+    "KeyValues",
+    "Keys",
+    "Number",
+    "Text",
+    "Timestamp",
+]
 
 Source = str | int | Iterable[str | int]
+
+_STRUCT_CODES = {"int32": "i", "int64": "q", "uint64": "Q", "float32": "f", "float64": "d"}
 
 
 class Column:
@@ -56,7 +73,29 @@ class Column:
         return released.op_attributes(self.options, self.sources)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.options['source']!r})"
+        """Returns the call that makes this spec, without the arguments at their defaults."""
+        parts = [repr(self.options["source"])]
+        for name, parameter in list(inspect.signature(type(self)).parameters.items())[1:]:
+            if name in self.options and (value := self._argument(name)) != parameter.default:
+                parts.append(f"{name}={_literal(value)}")
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+    def _argument(self, name: str) -> Any:
+        """Returns an option as a user would give it."""
+        value = self.options[name]
+        if name == "default" and isinstance(value, bytes):
+            return struct.unpack(_STRUCT_CODES[self.options.get("dtype", "int64")], value)[0]
+        if name == "vocabulary":
+            return [word.decode(errors="surrogateescape") for word in value]
+        return (value.decode("latin-1") or None) if isinstance(value, bytes) else value
+
+
+def _literal(value: Any) -> str:
+    return (
+        f"float('{value}')"
+        if isinstance(value, float) and not math.isfinite(value)
+        else repr(value)
+    )
 
 
 class _List(Column):
@@ -128,6 +167,37 @@ class Hashed(Column):
         super().__init__(source, num_buckets=num_buckets)
 
 
+class Category(Column):
+    """The cell's number in a vocabulary, as int64, equal to Keras's `StringLookup`.
+
+    Unknown words, and so empty cells, are hashed to the numbers below `oov_buckets`, and the
+    vocabulary's words follow. With `oov_buckets=0` an unknown word is an error. `vocabulary` is a
+    sequence, or the name of a UTF-8 file with a word on each line, which is read now.
+    """
+
+    kind = "category"
+
+    def __init__(self, source: Source, vocabulary: Any, oov_buckets: int = 1) -> None:
+        super().__init__(
+            source, vocabulary=vocabularies.words_of(vocabulary), oov_buckets=oov_buckets
+        )
+
+
+class Timestamp(Column):
+    """A time as an int64 count of `unit` since 1970, rounded down: `"s"`, `"ms"`, `"us"` or `"ns"`.
+
+    Without a `format` of `strptime`, a cell is ISO 8601, with `T` or a space. A time without an
+    offset is in UTC. An empty or missing cell takes `default`, and without one is an error.
+    """
+
+    kind = "timestamp"
+
+    def __init__(
+        self, source: Source, format: str | None = None, unit: str = "s", default: int | None = None
+    ) -> None:
+        super().__init__(source, format=format, unit=unit, default=default)
+
+
 class Ids(_List):
     """Ids below `max_id`, such as `3,17`.
 
@@ -187,7 +257,12 @@ class KeyValues(_List):
 
 
 class Keys(_List):
-    """64-bit, hexadecimal or string keys, as the ragged `(ids, weights)` of `parse_key_values`."""
+    """64-bit, hexadecimal or string keys, as the ragged `(ids, weights)` of `parse_key_values`.
+
+    With a `vocabulary`, keys are words, and are numbered as by `Category`. `max_length=n` gives
+    dense `[batch, n]` tensors of each row's last n keys, padded behind with -1, and weights with 0.
+    `weights=False` gives the ids alone.
+    """
 
     kind = "keys"
 
@@ -199,8 +274,19 @@ class Keys(_List):
         num_buckets: int | None = None,
         delimiter: str = ",",
         kv_delim: str | None = ":",
+        vocabulary: Any = None,
+        oov_buckets: int = 1,
+        max_length: int | None = None,
+        weights: bool = True,
     ) -> None:
         between, within = text_checks.key_delimiters("delimiter", delimiter, kv_delim, key)
+        more: dict[str, Any] = {}
+        if vocabulary is not None:
+            more = {"vocabulary": vocabularies.words_of(vocabulary), "oov_buckets": oov_buckets}
+        elif oov_buckets != 1:
+            raise ValueError("oov_buckets needs a vocabulary; without one, see num_buckets")
+        if max_length is not None or weights is not True:
+            more |= {"max_length": max_length, "weights": weights}
         super().__init__(
-            source, key=key, num_buckets=num_buckets, delimiter=between, kv_delim=within
+            source, key=key, num_buckets=num_buckets, delimiter=between, kv_delim=within, **more
         )

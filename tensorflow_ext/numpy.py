@@ -22,6 +22,7 @@ from tensorflow_ext._src.numpy_side.assembly import Ragged, assembler
 from tensorflow_ext._src.numpy_side.source import Iterator, NumpySource
 from tensorflow_ext._src.record.records import RecordArguments
 from tensorflow_ext._src.text.libsvm import LibsvmArguments
+from tensorflow_ext._src.text.rows import parse_rows
 from tensorflow_ext._src.text.table import TableArguments
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "TableDataset",
     "format_ip",
     "packet_bits",
+    "parse_rows",
 ]
 
 

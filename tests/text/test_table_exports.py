@@ -204,3 +204,24 @@ def test_integers_that_float32_rounds_are_warned_of_once(tmp_path, large):
     )
     (warning,) = report.messages
     assert re.match('"id" has integers above 16777216.*dtype="int64"', warning)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "options"),
+    [
+        ("i,t\n", '{0},"a\n{0}",\n', {}),
+        ("i,t\n", '{0},"a\n{0}"\ni,t\n', {}),
+        ('"i"\t"t"\n', '"r{0}"\t{0}\t"a\n{0}"\n', {}),
+        ("i t\n", ' {0} \t"a\n{0}"\n', {"delimiter": "whitespace"}),
+        ("i,t\n", "{0},a\\\n{0}\n", {"escape": "\\"}),
+        ("i,t\n", '{0},"a\n{0}"\n# b,"c\n# d",\n', {"comment": "#"}),
+    ],
+)
+def test_a_form_can_be_shuffled_in_blocks(tmp_path, header, row, options):
+    path = saved(tmp_path / "t", header + "".join(map(row.format, range(40_000))))
+    specs = {"i": Number("i", "int64"), "t": Text("t")}
+    batches = tfe.numpy.TableDataset(
+        path, specs, 9999, shuffle=True, shuffle_bytes=2**17, **options
+    )
+    found = sorted(row for batch in batches for row in zip(batch["i"], batch["t"], strict=True))
+    assert found == [(i, b"a\n%d" % i) for i in range(40_000)]

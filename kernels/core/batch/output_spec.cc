@@ -11,14 +11,21 @@ Value ShapeValue(const Shape& shape) {
   return sizes;
 }
 
+// Ragged pairs whose rows all have one length are two dense arrays, with no row splits.
+bool IsDensePairs(const OutputSpec& output) {
+  return output.layout == Layout::kRaggedPairs && RaggedRank(output.shape) == 0;
+}
+
 Value::List TensorsOf(const OutputSpec& output, const Shape& batch) {
   Value::List tensors;
   const auto add = [&tensors](Type type, const Shape& shape) {
     tensors.emplace_back(Value::List{std::string(NameOf(type)), ShapeValue(shape)});
   };
   Shape shape = output.shape;
-  if (output.layout == Layout::kDense || output.layout == Layout::kScattered) {
+  if (output.layout == Layout::kDense || output.layout == Layout::kScattered ||
+      IsDensePairs(output)) {
     shape.insert(shape.begin(), batch.begin(), batch.end());
+    if (IsDensePairs(output)) add(Type::kInt64, shape);
     add(output.type, shape);
     return tensors;
   }
@@ -48,10 +55,11 @@ Value::List TensorsOf(const OutputSpec& output, const Shape& batch) {
 Value Describe(const OutputSpec& output, const Shape& batch) {
   constexpr const char* kLayouts[] = {"dense",         "dense",  "sparse",
                                       "sparse_values", "ragged", "ragged_pairs"};
-  return Value::Dict{{"name", output.name},
-                     {"layout", kLayouts[static_cast<int>(output.layout)]},
-                     {"shape", ShapeValue(output.shape)},
-                     {"tensors", TensorsOf(output, batch)}};
+  return Value::Dict{
+      {"name", output.name},
+      {"layout", IsDensePairs(output) ? "dense_pairs" : kLayouts[static_cast<int>(output.layout)]},
+      {"shape", ShapeValue(output.shape)},
+      {"tensors", TensorsOf(output, batch)}};
 }
 
 size_t RaggedRank(const Shape& shape) {

@@ -8,6 +8,7 @@ from typing import Any
 
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
+from tensorflow_ext._src.cli import tables
 from tensorflow_ext._src.record import record_files
 from tensorflow_ext._src.record import schema as schemas
 from tensorflow_ext._src.record.record_files import RecordFile
@@ -23,9 +24,12 @@ def summarize(path: str | os.PathLike[str]) -> dict[str, Any]:
     `compression`, `file_bytes`, and `damage`, a message for each damaged place. A capture adds
     `packets`, `captured_bytes`, `wire_bytes`, `earliest_ns`, `latest_ns` and `link_types`. A record
     file adds `records`, `record_bytes`, `smallest_record`, `largest_record`, `index`, and `schema`
-    or else `schema_problem`.
+    or else `schema_problem`. A path that is named like a table gives `format` `"table"`, with
+    `file_count`, `rows`, and `columns`, the facts of `describe_table`.
     """
     name = checks.absolute_path(path)
+    if tables.is_table(name):
+        return tables.summarize_table(os.fsdecode(name))
     files = record_files.resolve([name])
     if len(files) != 1:
         raise ValueError(f"{os.fsdecode(name)} stands for {len(files)} files; summarize takes one")

@@ -14,7 +14,7 @@ from tensorflow_ext import __version__
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.base.progress import progress_bar
-from tensorflow_ext._src.cli import export, inspection, servers
+from tensorflow_ext._src.cli import export, inspection, servers, tables
 from tensorflow_ext._src.record import record_files
 from tensorflow_ext._src.record.record_files import RecordFile
 from tensorflow_ext.errors import DamagedDataError, describe
@@ -42,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return export.run(options)
     try:
         reports = []
-        for report in _reports(options.command, options.paths):
+        for report in _reports(options):
             reports.append(report)
             if "error" in report:
                 print(f"tensorflow-ext: {report['error']}", file=sys.stderr)
@@ -67,7 +67,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tensorflow-ext",
-        description="Inspects, verifies and indexes TFRecord files and packet captures.",
+        description="Inspects, verifies and indexes TFRecord files and packet captures, and"
+        " describes tables.",
         epilog="The exit status is 1 for damage, and 2 for a path that cannot be used.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
@@ -76,6 +77,8 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary)
         command.add_argument("paths", nargs="+", metavar="PATH", help="file, directory or pattern")
         command.add_argument("--json", action="store_true", help="print one JSON object")
+        if name == "inspect":
+            tables.add_flags(command)
     export.add_commands(commands)
     servers.add_commands(commands)
     return parser
@@ -87,11 +90,15 @@ def _failure(path: str, error: Exception) -> Report:
     return {"path": path, "damage": [], "error": describe(error)}
 
 
-def _reports(command: str, paths: Sequence[str]) -> Iterator[Report]:
-    for path in paths:
+def _reports(options: argparse.Namespace) -> Iterator[Report]:
+    command = options.command
+    for path in options.paths:
         try:
+            if command == "inspect" and (table := tables.table_options(path, options)) is not None:
+                yield tables.summarize_table(path, **table)
+                continue
             files = record_files.resolve([checks.absolute_path(path)])
-        except (OSError, ValueError) as error:
+        except (ImportError, OSError, ValueError) as error:
             yield _failure(path, error)
             continue
         for file in files:
@@ -137,6 +144,11 @@ def _lines(command: str, report: Report) -> Iterator[str]:
             yield f"{report['path']}: {count}, indexed in {report['index']}"
         elif not report["damage"]:
             yield f"{report['path']}: a capture needs no index"
+    elif report.get("format") == "table":
+        size = _count(report["file_bytes"], "byte")
+        files = f" in {report['file_count']:,} files" if report["file_count"] > 1 else ""
+        yield f"{report['path']}: table, {_count(report['rows'], 'row')}, {size}{files}"
+        yield from (f"  {line}" for line in tables.table_lines(report))
     elif "compression" not in report:  # Nothing could be read.
         return
     elif command == "verify":

@@ -53,7 +53,7 @@ def _type(request: Request, output: Output) -> pa.DataType:
     if is_capture and output.name in (*_IP_FIELDS, *_MAC_FIELDS):
         return pa.string()
     dtypes = [dtype for dtype, _ in output.tensors]
-    if output.layout in ("sparse", "sparse_values", "ragged_pairs"):
+    if output.layout in ("sparse", "sparse_values", "ragged_pairs", "dense_pairs"):
         values = _number_type(output.name, dtypes[0 if output.layout == "sparse_values" else 1])
         return pa.large_list(pa.struct([("id", pa.int64()), ("value", values)]))
     if dtypes[0] != "string":
@@ -76,6 +76,9 @@ def _number_type(name: str, dtype: str) -> pa.DataType:
 def _column(value: Any, kind: pa.DataType) -> pa.Array:
     if isinstance(value, Ragged):
         return _lists(_column(value.values, kind.value_type), value.row_splits, kind)
+    if isinstance(value, tuple) and isinstance(value[0], np.ndarray):
+        splits = np.arange(len(value[0]) + 1) * value[0].shape[1]
+        return _pairs(value[0].ravel(), value[1].ravel(), splits, kind)
     if isinstance(value, tuple):
         return _pairs(value[0].values, value[1].values, value[0].row_splits, kind)
     if not isinstance(value, np.ndarray):

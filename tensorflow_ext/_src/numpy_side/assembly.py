@@ -61,6 +61,7 @@ def _builder(output: Output, batched: bool) -> _Builder:
 
     builders: dict[str, _Builder] = {
         "dense": lambda arrays, _: next(arrays),
+        "dense_pairs": lambda arrays, _: (next(arrays), next(arrays)),
         "ragged": ragged,
         "ragged_pairs": ragged_pairs,
         "sparse": sparse,

@@ -47,7 +47,9 @@ def op_attributes(options: dict[str, Any], sources: list[bytes | int]) -> dict[s
     if kind == "keys" or (kind, layout) == ("key_values", "ragged"):
         layout = "ragged_pairs"
     max_id = options.get("max_id", options.get("num_buckets") or 0)
-    dtype = options.get("dtype", {"text": "string", "keys": "float32"}.get(kind, "int64"))
+    dtype = options.get(
+        "dtype", {"text": "string", "bool": "bool", "keys": "float32"}.get(kind, "int64")
+    )
     return {
         "kinds": [kind],
         "dtypes": [tf.as_dtype(dtype)],

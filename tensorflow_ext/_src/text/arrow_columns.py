@@ -76,6 +76,15 @@ class Selection:
         """Returns the names that a spec can read."""
         return [field.name for field in self.available if _is_readable(field.type)]
 
+    def lists(self) -> dict[str, str]:
+        """Returns what each of those that hold lists has in them: "pairs", "floats" or "items"."""
+        kinds = {f.name: stored_type(f.type) for f in self.available if _is_readable(f.type)}
+        items = {n: k.field(0).type for n, k in kinds.items() if is_list(k) or pa.types.is_map(k)}
+        floats = {name: "floats" for name, item in items.items() if pa.types.is_floating(item)}
+        return {
+            name: "pairs" if item.num_fields else "items" for name, item in items.items()
+        } | floats
+
     def pick(self, batch: Any, paths: Sequence[tuple[int, ...]] | None = None) -> Any:
         """Returns a batch of the fields. `paths` says where they are if some columns are gone."""
         arrays = []

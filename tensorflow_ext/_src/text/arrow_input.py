@@ -20,6 +20,7 @@ from tensorflow_ext._src.base.core import native
 from tensorflow_ext.errors import DataError
 
 if TYPE_CHECKING:
+    from tensorflow_ext._src.text.arrow_columns import Selection
     from tensorflow_ext._src.text.arrow_tables import Table
 
 # Reads `(offset, size)` of a file, and the file's size.
@@ -151,6 +152,17 @@ def column_names(filenames: Any) -> list[str] | None:
     The fields of a struct are named `"a.b"`, and the columns of partition folders come last.
     Columns that no spec reads, such as lists of lists, are left out.
     """
+    selection = _first_selection(filenames)
+    return None if selection is None else selection.names()
+
+
+def list_columns(filenames: Any) -> dict[str, str]:
+    """Returns `Selection.lists` of a table or its first file. A text file has none."""
+    selection = _first_selection(filenames)
+    return {} if selection is None else selection.lists()
+
+
+def _first_selection(filenames: Any) -> Selection | None:
     if is_stream(filenames):
         first: StreamToken | bytes = StreamToken(filenames)
     else:
@@ -161,7 +173,7 @@ def column_names(filenames: Any) -> list[str] | None:
         first = core.resolve(paths, native.Reporter())[0]
     try:
         table = _first_table(first, [])
-        return None if table is None else table.column_names()
+        return None if table is None else table.first_rows()[0]
     except DataError as error:
         name = os.fsdecode(STREAM_NAME if isinstance(first, StreamToken) else first)
         raise type(error)(f"{name}: {error}") from None

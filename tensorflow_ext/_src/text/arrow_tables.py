@@ -62,10 +62,6 @@ class Table:
             if batch.num_rows > 0:
                 yield *batch.__arrow_c_array__(), batch.nbytes
 
-    def column_names(self) -> list[str]:
-        """Returns all names that a spec can read."""
-        return self.first_rows()[0].names()
-
     def list_lengths(self) -> list[int]:
         """Returns for each source the length of its first list with items, or else 0."""
         selection, batches = self.first_rows()

@@ -24,6 +24,25 @@ _ICONV_NAMES = {
     "iso2022_jp": "ISO-2022-JP",
 }
 
+# The arguments that say how the files are written.
+_OF_THE_FILES = (
+    "delimiter",
+    "header",
+    "skip_lines",
+    "quote",
+    "escape",
+    "comment",
+    "row_names",
+    "strip",
+    "blank_rows",
+    "decimal",
+    "thousands",
+    "missing",
+    "encoding",
+    "on_error",
+    "max_errors",
+)
+
 
 class TableArguments(Source):
     """The rows of CSV, TSV, Parquet and Arrow files, or of a data frame, as a dict of tensors.
@@ -39,7 +58,8 @@ class TableArguments(Source):
     Args:
         filenames: A path, pattern, directory or URL, a list of them, or a string tensor. Or any
             object with `__arrow_c_stream__`, or a function that returns one for each pass.
-        columns: Maps the name of each output to a spec from `tfe.columns`.
+        columns: Maps the name of each output to a spec from `tfe.columns`. `None` reads every
+            column, with the specs of `tfe.infer_columns`.
         batch_size: Rows in a batch. `None` gives single rows.
         delimiter: One ASCII character, or `"whitespace"` for any run of spaces and tabs. `None`
             detects comma, tab, semicolon or bar in each file.
@@ -88,7 +108,7 @@ class TableArguments(Source):
     def __init__(
         self,
         filenames: Any,
-        columns: Mapping[str, Column],
+        columns: Mapping[str, Column] | None = None,
         batch_size: int | None = None,
         *,
         delimiter: str | None = None,
@@ -103,7 +123,7 @@ class TableArguments(Source):
         blank_rows: str | None = None,
         decimal: str | None = None,
         thousands: str | None = None,
-        missing: Iterable[str] = ("NA", "N/A", "NULL", "\\N"),
+        missing: Iterable[str] = text_checks.MISSING,
         encoding: str | None = None,
         max_bytes: int = text_checks.MAX_DENSE_BYTES,
         shuffle: bool = False,
@@ -121,7 +141,11 @@ class TableArguments(Source):
         max_errors: int | None = None,
     ) -> None:
         options = given(locals(), but=["label"])
-        options["columns"] = _column_options(columns, label)
+        if columns is None:
+            from tensorflow_ext._src.text.describe import infer_columns  # It builds on this class.
+
+            columns = infer_columns(filenames, **{name: options[name] for name in _OF_THE_FILES})
+        options["columns"] = column_options(columns, label)
         options |= {"encoding": _iconv_name(encoding), "check_utf8": encoding != "bytes"}
         arrangement = Arrangement(label=label, order=tuple(columns))
         self._open(_request(filenames, options, arrangement))
@@ -142,7 +166,7 @@ def _request(filenames: Any, options: dict[str, Any], arrangement: Arrangement) 
     return request if lengths is None else request.changed(vector_lengths=lengths)
 
 
-def _column_options(columns: Any, label: Any) -> list[dict[str, Any]]:
+def column_options(columns: Any, label: Any) -> list[dict[str, Any]]:
     """Returns the specs in the order in which tf.data lists the tensors of an element."""
     if not isinstance(columns, Mapping) or not all(
         isinstance(name, str) and isinstance(column, Column) for name, column in columns.items()

@@ -10,6 +10,7 @@ import numpy as np
 from tensorflow_ext._src.base import checks, conversion
 
 MAX_DENSE_BYTES = 2**31
+MISSING = ("NA", "N/A", "NULL", "\\N")
 
 
 def encoded(name: str, value: Any) -> bytes:

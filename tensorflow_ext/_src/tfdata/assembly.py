@@ -34,6 +34,8 @@ def assemble(
         parts = [next(rest) for _ in output.tensors]
         if output.layout == "dense":
             value = parts[0]
+        elif output.layout == "dense_pairs":
+            value = tuple(parts)
         elif output.layout == "sparse":
             indices, values, shape = parts
             if not batch:

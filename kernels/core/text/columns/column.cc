@@ -1,11 +1,13 @@
 #include "kernels/core/text/columns/column.h"
 
+#include "kernels/core/text/columns/inferred.h"
+
 namespace tfext::text {
 
 // Each reads the options of its kind and completes the spec.
 using ColumnKind = void(Options& options, ColumnSpec* column);
 ColumnKind NumberColumn, HexColumn, TextColumn, HashedColumn, IdsColumn, KeyValuesColumn,
-    KeysColumn, BoolColumn;
+    KeysColumn, BoolColumn, CategoryColumn, TimestampColumn, CellsColumn;
 
 namespace {
 
@@ -18,6 +20,9 @@ constexpr std::pair<std::string_view, ColumnKind*> kKinds[] = {
     {"key_values", KeyValuesColumn},  // list_column.cc
     {"keys", KeysColumn},             // keys_column.cc
     {"bool", BoolColumn},             // bool_column.cc
+    {"category", CategoryColumn},     // category_column.cc
+    {"timestamp", TimestampColumn},   // timestamp_column.cc
+    {"cells", CellsColumn},           // text_column.cc
 };
 
 CellSource ReadSource(Options& options, const Value& source) {
@@ -40,6 +45,7 @@ ColumnSpec::ColumnSpec(Options& options) {
   Options::Names names;
   for (const auto& kind : kKinds) names.push_back(kind.first);
   kKinds[options.Choice("kind", names)].second(options, this);
+  if (options.Flag("inferred")) AdviseOnFaults(source.Repr(), options.Text("kind"), this);
 }
 
 }  // namespace tfext::text

@@ -1,6 +1,7 @@
-// columns.Text.
+// columns.Text, and the same cells as ragged bytes for describe_table.
 
 #include "kernels/core/text/columns/column.h"
+#include "kernels/core/text/columns/list_literal.h"
 
 namespace tfext::text {
 namespace {
@@ -29,6 +30,15 @@ void TextColumn(Options&, ColumnSpec* column) {
   column->output.type = batch::Type::kString;
   column->keeps_spaces = true;
   column->new_reader = [](const CellStyle&) { return std::make_unique<TextReader>(); };
+}
+
+void CellsColumn(Options& options, ColumnSpec* column) {
+  if (column->sources.size() != 1) options.FailType("source", "one column", options.Get("source"));
+  TextColumn(options, column);
+  // So that a list or a map of Arrow is given as its items.
+  column->list_delimiter = ListLiteral::kItemEnd;
+  column->output = {
+      column->output.name, batch::Type::kUint8, {batch::kAnySize}, batch::Layout::kRagged};
 }
 
 }  // namespace tfext::text

@@ -18,13 +18,18 @@ class OutputWriter {
         column_(column),
         spec_(spec),
         size_(batch::SizeOf(spec.type)),
-        width_(spec.shape.empty() ? 1 : spec.shape[0]) {}
+        width_(spec.shape.empty() ? 1 : spec.shape[0]),
+        is_dense_(spec.layout == batch::Layout::kDense ||
+                  (spec.layout == batch::Layout::kRaggedPairs && width_ != batch::kAnySize)) {}
 
   Status Allocate(int64_t rows, const WriteOptions& options, batch::BatchSink* sink) {
     std::vector<int64_t> shape;
     if (!options.single) shape.push_back(rows);
-    if (spec_.layout == batch::Layout::kDense) {
+    if (is_dense_) {
       if (!spec_.shape.empty()) shape.push_back(width_);
+      if (spec_.layout == batch::Layout::kRaggedPairs) {
+        TFEXT_RETURN_IF_ERROR(sink->Allocate(batch::Type::kInt64, shape, &ids_));
+      }
       bytes_ = rows * width_ * size_;
       return sink->Allocate(spec_.type, shape, &values_);
     }
@@ -51,7 +56,11 @@ class OutputWriter {
     const size_t width = width_;
     if (spec_.type == batch::Type::kString) {
       WriteStrings(column, segment.first * width, segment.rows * width, row * width, sink);
-    } else if (spec_.layout == batch::Layout::kDense) {
+    } else if (is_dense_) {
+      if (ids_ != nullptr) {
+        std::copy_n(&column.ids[segment.first * width], segment.rows * width,
+                    static_cast<int64_t*>(ids_) + row * width);
+      }
       CopyValues(column, segment.first * width, segment.rows * width, row * width);
     } else if (spec_.layout == batch::Layout::kScattered) {
       WithValueType(spec_.type, [&](auto zero) {
@@ -167,6 +176,8 @@ class OutputWriter {
   const batch::OutputSpec& spec_;
   size_t size_;
   int64_t width_;
+  // Pairs are too, if all rows have one length.
+  bool is_dense_;
   // Whether a sparse output has a row's number beside each id, and no row splits.
   bool has_coordinates_ = false;
   size_t bytes_ = 0;

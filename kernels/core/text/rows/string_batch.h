@@ -19,6 +19,15 @@ Status ParseStrings(const std::vector<std::string_view>& rows, const NewLinePars
                     const std::vector<batch::OutputSpec>& outputs, const WriteOptions& options,
                     const Workers& workers, batch::BatchSink* sink);
 
+// Fills a new block with `count` rows from the `first` on. Several threads call it at once.
+using ParseBlock = std::function<Status(size_t first, size_t count, Block* block)>;
+
+// The same for a parser that takes many rows at a time.
+Status ParseStringsInBlocks(const std::vector<std::string_view>& rows, const ParseBlock& parse,
+                            const std::vector<batch::OutputSpec>& outputs,
+                            const WriteOptions& options, const Workers& workers,
+                            batch::BatchSink* sink);
+
 }  // namespace tfext::text
 
 #endif  // KERNELS_CORE_TEXT_ROWS_STRING_BATCH_H_

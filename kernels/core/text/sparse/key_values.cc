@@ -70,6 +70,10 @@ class KeyValuesParser final : public LineParser {
   }
 
   Status ReadKey(const Tokenizer& tokens, std::string_view key, int64_t* id) const {
+    if (format_.vocabulary != nullptr) {
+      return format_.vocabulary->Find(key, id) ? Status()
+                                               : tokens.Reject(Vocabulary::UnknownWord(key));
+    }
     uint64_t bits = 0;
     if (format_.kind == KeyKind::kHash) {
       bits = Fingerprint(key);

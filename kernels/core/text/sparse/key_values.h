@@ -10,6 +10,7 @@
 #include "kernels/core/text/rows/block.h"
 #include "kernels/core/text/scan/buckets.h"
 #include "kernels/core/text/scan/vector_scan.h"
+#include "kernels/core/text/scan/vocabulary.h"
 
 namespace tfext::text {
 
@@ -25,6 +26,8 @@ struct KeyFormat {
   // The user's name for the delimiter.
   const char* delimiter_argument = "field_delim";
   bool vectors = HasVectors();
+  // Numbers the keys in place of the hash, unless it is null.
+  std::shared_ptr<const Vocabulary> vocabulary = {};
 };
 
 // Reads the option `key`.

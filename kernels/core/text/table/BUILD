@@ -3,7 +3,10 @@ load("//kernels/core:core.bzl", "core_package")
 core_package(
     name = "table",
     test_deps = ["//kernels/core/text/input:input_testing"],
-    visibility = ["//kernels/core/sources:__pkg__"],
+    visibility = [
+        "//kernels:edges",
+        "//kernels/core/sources:__pkg__",
+    ],
     deps = [
         "//kernels/core/arrow",
         "//kernels/core/text/columns",

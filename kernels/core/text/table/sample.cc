@@ -9,6 +9,8 @@
 namespace tfext::text {
 namespace {
 
+bool IsEmpty(const std::string& cell) { return Unpadded(cell).empty(); }
+
 bool IsNearlyAll(size_t some, size_t all) { return some > 0 && all - some <= all / 10; }
 
 }  // namespace
@@ -30,6 +32,17 @@ size_t Sample::UsualWidth(size_t first) const {
 bool Sample::IsRegular() const {
   return std::all_of(rows.begin(), rows.end(),
                      [this](const Row& row) { return row.width == rows[0].width; });
+}
+
+size_t Sample::CountTitles() const {
+  const size_t usual = UsualWidth();
+  for (size_t row = 0; usual > 1 && row < rows.size(); ++row) {
+    const std::vector<std::string> all = cells(row);
+    const bool has_one = all.empty() || std::all_of(all.begin() + 1, all.end(), IsEmpty);
+    // With one cell too few, it may be a header above row names.
+    if (!has_one && (all.size() + 1 >= usual || HasTrailingDelimiters(row))) return row;
+  }
+  return 0;
 }
 
 bool Sample::IsPadded(size_t first) const {
@@ -62,8 +75,8 @@ bool Sample::HasTrailingDelimiters(size_t header) const {
     if (rows[i].width != usual) continue;
     const std::vector<std::string> all = cells(i);
     ++wide;
-    trailing += std::all_of(all.begin() + static_cast<ptrdiff_t>(rows[header].width), all.end(),
-                            [](const std::string& cell) { return Unpadded(cell).empty(); });
+    trailing +=
+        std::all_of(all.begin() + static_cast<ptrdiff_t>(rows[header].width), all.end(), IsEmpty);
   }
   return IsNearlyAll(trailing, wide);
 }

@@ -24,6 +24,9 @@ struct Sample {
   size_t UsualWidth(size_t first = 0) const;
   bool IsRegular() const;
 
+  // How many rows at the top look like titles: they have one cell with content, or far too few.
+  size_t CountTitles() const;
+
   // Whether a space or a quote follows each delimiter from the row `first` on, as in a table typed
   // by hand.
   bool IsPadded(size_t first) const;

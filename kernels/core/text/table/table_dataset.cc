@@ -8,13 +8,15 @@
 #include "kernels/core/text/input/text_dataset.h"
 #include "kernels/core/text/table/key_column.h"
 #include "kernels/core/text/table/table.h"
+#include "kernels/core/text/table/table_strings.h"
 
 namespace tfext::text {
 namespace {
 
 class TableDataset final : public TextDataset {
  public:
-  explicit TableDataset(Options& options) : TextDataset("TableDataset", options), table_(options) {
+  explicit TableDataset(Options& options)
+      : TextDataset("TableDataset", options), table_(options), strings_(options, table_) {
     source_options_.encoding = options.Text("encoding");
     source_options_.writing.max_dense_bytes = options.Integer("max_bytes", {0}, INT64_MAX);
     source_options_.writing.dense_remedy = R"(use layout="sparse")";
@@ -28,8 +30,15 @@ class TableDataset final : public TextDataset {
                      ", so no column can have that name");
       }
     }
-    // Any line end may be an escaped one.
-    blocks_.reads_whole_files = !options.Get("escape").is_none();
+    // Any line end may be an escaped one, and any quote may stand in a comment.
+    blocks_.reads_whole_files = table_.escape || !table_.comment.empty();
+  }
+
+  Status Parse(const std::vector<std::string_view>& rows, bool single, const Workers& workers,
+               batch::BatchSink* sink) const override {
+    WriteOptions writing = source_options_.writing;
+    writing.single = single;
+    return strings_.Parse(rows, writing, workers, sink);
   }
 
  private:
@@ -85,6 +94,7 @@ class TableDataset final : public TextDataset {
 
   // Its last columns may be keys, which are no outputs.
   TableOptions table_;
+  TableStrings strings_;
   std::vector<batch::OutputSpec> outputs_;
 
   // The rest is for Parquet and Arrow.

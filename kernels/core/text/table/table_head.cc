@@ -48,6 +48,7 @@ class HeadReader {
     }
     TFEXT_RETURN_IF_ERROR(wanted_.empty() ? ChooseByWidth() : ChooseByNames());
     const Sample& sample = *chosen_;
+    if (options_.finds_header) header_row_ = sample.CountTitles();
     head->dialect = sample.dialect;
     head->dialect.strip = options_.strip.value_or(sample.IsPadded(header_row_));
     head->has_row_names = options_.row_names.value_or(false);
@@ -55,7 +56,7 @@ class HeadReader {
       // Rows of bare delimiters may still come.
       head->width =
           options_.header ? 0 : std::max(blank_width_[sample.dialect.delimiter], least_width_);
-    } else if (options_.header) {
+    } else if (options_.header || options_.finds_header) {
       head->names = sample.cells(header_row_);
       head->width = head->names.size();
       if (head->width == 0) return InvalidArgument("the header has a stray quote; see quote=");
@@ -199,6 +200,10 @@ class HeadReader {
                                        [usual](const auto& row) { return row.width != usual; });
       return odd <= each->rows.size() / 10;
     });
+    // Decimal commas are in every row but the header.
+    if (options_.finds_header) {
+      Prefer(&fitting, [](const Sample* each) { return each->rows[0].width > 1; });
+    }
     if (fitting.size() > 1) return Ambiguous(*fitting[0], *fitting[1]);
     chosen_ = fitting[0];
     const auto& rows = chosen_->rows;
@@ -262,25 +267,8 @@ class HeadReader {
                              Shown(chosen_->dialect.delimiter), " the table has only ", head->width,
                              " (columns count from 0)", DelimiterHint(0));
     }
-    const NameIndex index(head->names);
-    for (const ColumnSpec& column : options_.columns) {
-      std::vector<size_t>& positions = head->positions.emplace_back();
-      for (const CellSource& source : column.sources) {
-        if (source.position != CellSource::kByName) {
-          positions.push_back(source.position);
-          continue;
-        }
-        const std::vector<size_t> found = index.Find(source.name);
-        if (found.empty()) return Unnamed(source.name);
-        if (found.size() > 1) {
-          return InvalidArgument("line ", cutter_.line() - 1, ": columns ", found[0], " and ",
-                                 found[1], " are both named ", Quoted(source.name),
-                                 "; give a position as the source");
-        }
-        positions.push_back(found[0]);
-      }
-    }
-    return {};
+    const auto unnamed = [this](const std::string& name) { return Unnamed(name); };
+    return LocateColumns(options_, head, unnamed).Within("line ", cutter_.line() - 1, ": ");
   }
 
   const char* DelimiterHint(size_t row) const {
@@ -293,8 +281,8 @@ class HeadReader {
 
   Status Unnamed(const std::string& name) const {
     const std::string& text = chosen_->rows[header_row_].text;
-    return InvalidArgument("line ", cutter_.line() - 1, ": no column is named ", Quoted(name),
-                           " in the header ", Quoted(text, 300),
+    return InvalidArgument("no column is named ", Quoted(name), " in the header ",
+                           Quoted(text, 300),
                            IsUtf8(text) ? DelimiterHint(header_row_)
                                         : ", which is not UTF-8; give the file's encoding=");
   }
@@ -314,6 +302,28 @@ class HeadReader {
 };
 
 }  // namespace
+
+Status LocateColumns(const TableOptions& options, TableHead* head,
+                     const std::function<Status(const std::string& name)>& unnamed) {
+  const NameIndex index(head->names);
+  for (const ColumnSpec& column : options.columns) {
+    std::vector<size_t>& positions = head->positions.emplace_back();
+    for (const CellSource& source : column.sources) {
+      if (source.position != CellSource::kByName) {
+        positions.push_back(source.position);
+        continue;
+      }
+      const std::vector<size_t> found = index.Find(source.name);
+      if (found.empty()) return unnamed(source.name);
+      if (found.size() > 1) {
+        return InvalidArgument("columns ", found[0], " and ", found[1], " are both named ",
+                               Quoted(source.name), "; give a position as the source");
+      }
+      positions.push_back(found[0]);
+    }
+  }
+  return {};
+}
 
 Status ReadTableHead(const TableOptions& options, RowCutter* cutter, TableHead* head) {
   *head = {};

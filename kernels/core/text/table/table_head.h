@@ -4,6 +4,7 @@
 #define KERNELS_CORE_TEXT_TABLE_TABLE_HEAD_H_
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,10 @@ struct TableHead {
   // The empty cells that trailing delimiters add behind them, to most rows or only to the header.
   size_t spare_cells = 0;
   bool rows_have_spare_cells = false;
+  // Whether parse_rows has given all this, and no file.
+  bool is_given = false;
+  // Whether cells behind those are passed over, whatever they hold.
+  bool allows_more_cells = false;
   // Empty without a header.
   std::vector<std::string> names;
   // For each output, where its sources are.
@@ -29,6 +34,10 @@ struct TableHead {
   // A doubt that the user should hear of.
   std::string notice;
 };
+
+// Sets the head's positions by its names. `unnamed` gives the failure for a name that it lacks.
+Status LocateColumns(const TableOptions& options, TableHead* head,
+                     const std::function<Status(const std::string& name)>& unnamed);
 
 // Reads what precedes the data, and gives the cutter the dialect.
 Status ReadTableHead(const TableOptions& options, RowCutter* cutter, TableHead* head);

@@ -22,17 +22,6 @@ std::optional<char> ReadMark(Options& options, const char* name, const Options::
   return choice ? std::optional(marks[*choice][0]) : std::nullopt;
 }
 
-NumberStyle ReadNumberStyle(Options& options) {
-  NumberStyle style = {ReadMark(options, "decimal", {".", ","}),
-                       ReadMark(options, "thousands", {",", ".", " ", "'", "_"}),
-                       options.Texts("missing")};
-  if (style.thousands == style.decimal.value_or('.')) {
-    options.Fail("thousands=", options.Get("thousands").Repr(),
-                 " is the decimal mark; give the other as decimal=");
-  }
-  return style;
-}
-
 bool ReadHeader(Options& options, const std::vector<ColumnSpec>& columns) {
   const std::string* name = nullptr;
   for (const ColumnSpec& column : columns) {
@@ -55,6 +44,17 @@ bool ReadHeader(Options& options, const std::vector<ColumnSpec>& columns) {
 }
 
 }  // namespace
+
+NumberStyle ReadNumberStyle(Options& options) {
+  NumberStyle style = {ReadMark(options, "decimal", {".", ","}),
+                       ReadMark(options, "thousands", {",", ".", " ", "'", "_"}),
+                       options.Texts("missing")};
+  if (style.thousands == style.decimal.value_or('.')) {
+    options.Fail("thousands=", options.Get("thousands").Repr(),
+                 " is the decimal mark; give the other as decimal=");
+  }
+  return style;
+}
 
 TableOptions::TableOptions(Options& options) {
   options.ForEach("columns", [this](Options& column) { columns.emplace_back(column); });

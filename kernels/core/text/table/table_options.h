@@ -17,6 +17,9 @@ namespace tfext::text {
 
 constexpr size_t kMaxColumns = size_t{1} << 22U;
 
+// Reads the options `decimal`, `thousands` and `missing`.
+NumberStyle ReadNumberStyle(Options& options);
+
 struct TableOptions {
   // Reads the options of TableDataset that describe the table.
   explicit TableOptions(Options& options);
@@ -38,6 +41,8 @@ struct TableOptions {
   // Whether the delimiter is any run of spaces and tabs.
   bool aligned = false;
   bool header = false;
+  // Whether to pass over titles by their look, since no name is known yet.
+  bool finds_header = false;
   int64_t skip_lines = 0;
   std::optional<char> quote = '"';
   std::optional<char> escape;

@@ -73,7 +73,8 @@ class TableParser final : public RowsParser, Tile {
                                starts_.Room(end - begin + kTextPadding), options_.vectors));
         starts_.Append(end + 1);
       }
-      if (head_.spare_cells > 0 ? !DropSpareCells(first) : starts_.size() - first != stride_) {
+      if (head_.spare_cells > 0 || head_.allows_more_cells ? !DropSpareCells(first)
+                                                           : starts_.size() - first != stride_) {
         block_->bad_rows.push_back({i, WrongWidth(first, raw->row(i)), false});
         starts_.Truncate(first);
         continue;
@@ -102,9 +103,10 @@ class TableParser final : public RowsParser, Tile {
     const size_t cells = CellsSince(first);
     // Where rows end with a delimiter, this one has lost a cell, unless it ends otherwise.
     if (cells == head_.width) return !head_.rows_have_spare_cells || !EndsWithEmptyCells(1);
-    if (cells != head_.width + head_.spare_cells || !EndsWithEmptyCells(head_.spare_cells)) {
-      return false;
-    }
+    const bool fits = head_.allows_more_cells ? cells > head_.width
+                                              : cells == head_.width + head_.spare_cells &&
+                                                    EndsWithEmptyCells(head_.spare_cells);
+    if (!fits) return false;
     starts_.Truncate(first + stride_);
     return true;
   }
@@ -129,6 +131,9 @@ class TableParser final : public RowsParser, Tile {
       if (dialect.comment.empty() && StartsWith(Unpadded(row), mark)) {
         return Cat("; comment=", Quoted(mark), " leaves such lines out");
       }
+    }
+    if (head_.is_given) {
+      return head_.allows_more_cells ? "" : "; header= must name every cell of a row";
     }
     std::string hint =
         cells > width ? "; quote a cell that holds the delimiter, or see delimiter= and decimal="
