@@ -38,6 +38,7 @@ from ._src.tfdata.sources import LibsvmDataset as LibsvmDataset
 from ._src.tfdata.sources import PcapDataset as PcapDataset
 from ._src.tfdata.sources import RecordDataset as RecordDataset
 from ._src.tfdata.sources import RtpAudioDataset as RtpAudioDataset
+from ._src.tfdata.sources import RtpVideoDataset as RtpVideoDataset
 from ._src.tfdata.sources import TableDataset as TableDataset
 from .errors import DamagedDataError as DamagedDataError
 from .errors import DataError as DataError

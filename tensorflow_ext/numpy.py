@@ -18,6 +18,7 @@ from tensorflow_ext._src.capture.audio import RtpAudioArguments
 from tensorflow_ext._src.capture.flows import FlowArguments
 from tensorflow_ext._src.capture.packet_arrays import format_ip, packet_bits
 from tensorflow_ext._src.capture.packets import PcapArguments
+from tensorflow_ext._src.capture.video import RtpVideoArguments
 from tensorflow_ext._src.numpy_side.assembly import Ragged, assembler
 from tensorflow_ext._src.numpy_side.source import Iterator, NumpySource
 from tensorflow_ext._src.record.records import RecordArguments
@@ -33,6 +34,7 @@ __all__ = [
     "Ragged",
     "RecordDataset",
     "RtpAudioDataset",
+    "RtpVideoDataset",
     "TableDataset",
     "format_ip",
     "packet_bits",
@@ -50,6 +52,10 @@ class FlowDataset(FlowArguments, NumpySource):
 
 class RtpAudioDataset(RtpAudioArguments, NumpySource):
     __doc__ = RtpAudioArguments.__doc__
+
+
+class RtpVideoDataset(RtpVideoArguments, NumpySource):
+    __doc__ = RtpVideoArguments.__doc__
 
 
 class TableDataset(TableArguments, NumpySource):

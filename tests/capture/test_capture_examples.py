@@ -39,3 +39,17 @@ def test_a_call_becomes_a_wav_file_and_a_spectrogram(example, tmp_path, capsys):
     picture = tf.io.decode_png((tmp_path / "stream-0-00c0ffee.png").read_bytes()).numpy()
     hertz = (256 - np.argmax(picture[:, 250, 1])) * 8000 / 512
     assert hertz == pytest.approx(300 + 700 * 2.03, abs=40)
+
+
+def test_the_speech_model_learns_who_is_speaking(example, tmp_path, capsys):
+    example("speech_model").main(["--plot", str(tmp_path / "call.png")])
+    assert float(re.search(r"frames: ([\d.]+)%", capsys.readouterr().out)[1]) > 90
+    assert tf.io.decode_png((tmp_path / "call.png").read_bytes()).shape[:2] == (500, 900)
+
+
+def test_the_image_model_sees_the_square_move(example, capsys):
+    example("video_frames").main([])
+    lines = re.findall(r"at ([\d.]+) s: distance ([\d.]+)", capsys.readouterr().out)
+    times, distances = np.array(lines, float).T
+    assert times.tolist() == [i / 2 for i in range(8)]
+    assert 0 == distances[0] < distances[1] < distances[2]

@@ -221,10 +221,10 @@ def test_fragmented_stereo_is_put_together_and_averaged(read):
     ("timed", "warning"),
     [
         (
-            call(talk(noise(480), payload_type=18)),
-            'payload type 18 is left out, because it is "G729',
+            call(talk(noise(480), payload_type=4)),
+            'payload type 4 is left out, because it is "G723',
         ),
-        (call(WIDE, sip(invite(CALLEE, "rtpmap:96 opus/48000/2"))), '"opus/48000/2"'),
+        (call(WIDE, sip(invite(CALLEE, "rtpmap:96 speex/16000"))), '"speex/16000"'),
         (call(WIDE), "payload_types= can name it"),
         (call(talk(noise(480)), sip(invite(CALLEE, transport="RTP/SAVP"))), "encrypted (SRTP)"),
     ],
@@ -325,7 +325,7 @@ def test_a_checkpoint_resumes_in_the_middle_of_calls(tmp_path, chunk_ms):
     [
         ({"chunk_ms": 0}, ValueError),
         ({"reorder_ms": 0.5}, TypeError),
-        ({"payload_types": {96: "opus/48000"}}, ValueError),
+        ({"payload_types": {96: "speex/16000"}}, ValueError),
         ({"payload_types": {128: "L16/8000"}}, ValueError),
         ({"payload_types": ["L16/8000"]}, TypeError),
     ],

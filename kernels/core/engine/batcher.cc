@@ -174,7 +174,7 @@ Status Batcher::Restore(std::string_view position) {
     // A position is in kToBegin only between epochs, where the source starts afresh.
     if (phase_ != Phase::kToBegin) TFEXT_RETURN_IF_ERROR(source_->Restore(&state));
   }
-  if (!state.ok()) return DataLoss("the checkpoint is cut short");
+  if (!state.ok()) return DataLoss("the checkpoint is damaged or cut short");
   TakeSnapshot();
   return Replay(results, saved_batching);
 }

@@ -2,6 +2,7 @@
 
 #include "kernels/core/capture/flows/flow_dataset.h"
 #include "kernels/core/capture/media/audio_dataset.h"
+#include "kernels/core/capture/media/video_dataset.h"
 #include "kernels/core/capture/packets/packet_dataset.h"
 #include "kernels/core/record/read/record_dataset.h"
 #include "kernels/core/text/libsvm/libsvm_dataset.h"
@@ -20,6 +21,7 @@ constexpr Kind kKinds[] = {
     {"packets", capture::NewPacketDataset},  //
     {"flows", capture::NewFlowDataset},      //
     {"audio", capture::NewAudioDataset},     //
+    {"video", capture::NewVideoDataset},     //
     {"table", text::NewTableDataset},        //
     {"libsvm", text::NewLibsvmDataset},      //
     {"records", record::NewRecordDataset},   //

@@ -14,7 +14,7 @@ from tensorflow_ext import __version__
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.base.progress import progress_bar
-from tensorflow_ext._src.cli import export, inspection, servers, tables
+from tensorflow_ext._src.cli import calls, export, inspection, servers, tables
 from tensorflow_ext._src.record import record_files
 from tensorflow_ext._src.record.record_files import RecordFile
 from tensorflow_ext.errors import DamagedDataError, describe
@@ -40,6 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     if options.command in export.COMMANDS:
         return export.run(options)
+    if options.command == "calls":
+        return calls.run(options)
     try:
         reports = []
         for report in _reports(options):
@@ -80,6 +82,7 @@ def _parser() -> argparse.ArgumentParser:
         if name == "inspect":
             tables.add_flags(command)
     export.add_commands(commands)
+    calls.add_command(commands)
     servers.add_commands(commands)
     return parser
 

@@ -10,6 +10,7 @@ import tensorflow as tf
 from tensorflow_ext._src.capture.audio import RtpAudioArguments
 from tensorflow_ext._src.capture.flows import FlowArguments
 from tensorflow_ext._src.capture.packets import PcapArguments
+from tensorflow_ext._src.capture.video import RtpVideoArguments
 from tensorflow_ext._src.record.records import RecordArguments
 from tensorflow_ext._src.text.libsvm import LibsvmArguments
 from tensorflow_ext._src.text.table import TableArguments
@@ -29,6 +30,10 @@ class FlowDataset(FlowArguments, TfSource):
 
 class RtpAudioDataset(RtpAudioArguments, TfSource):
     __doc__ = RtpAudioArguments.__doc__
+
+
+class RtpVideoDataset(RtpVideoArguments, TfSource):
+    __doc__ = RtpVideoArguments.__doc__
 
 
 class TableDataset(TableArguments, TfSource):

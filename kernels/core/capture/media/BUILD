@@ -8,6 +8,7 @@ core_package(
         "//kernels/core/batch",
         "//kernels/core/capture/decode",
         "//kernels/core/capture/timeline",
+        "//kernels/core/crypto",
         "//kernels/core/engine",
     ],
 )

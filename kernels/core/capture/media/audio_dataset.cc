@@ -1,7 +1,7 @@
 #include "kernels/core/capture/media/audio_dataset.h"
 
 #include "kernels/core/capture/media/audio_tracker.h"
-#include "kernels/core/capture/media/words.h"
+#include "kernels/core/capture/media/media_options.h"
 #include "kernels/core/capture/timeline/timeline_dataset.h"
 
 namespace tfext::capture {
@@ -10,13 +10,17 @@ namespace {
 class AudioDataset final : public TimelineDataset {
  public:
   explicit AudioDataset(Options& options) : TimelineDataset("RtpAudioDataset", options) {
-    audio_.track.chunk_ms = options.OptionalInteger("chunk_ms", {1, 600000}).value_or(0);
-    audio_.track.reorder_ms = options.Integer("reorder_ms", {0, kMaxMilliseconds});
-    audio_.track.max_gap_ms = options.Integer("max_gap_ms", {0, 3600000});
-    audio_.idle_timeout_ns = options.Timeout("idle_timeout");
-    audio_.max_streams = options.Integer("max_streams", {1});
-    for (const std::string& entry : options.Texts("payload_types")) AddPayloadType(entry, options);
-    audio_.fields = batch::ChooseFields(options, AudioFields());
+    audio_.chunk_ms = options.OptionalInteger("chunk_ms", {1, 600000}).value_or(0);
+    audio_.media = ReadMediaOptions(options, &description_);
+    if (const auto rate =
+            options.OptionalInteger("sample_rate", {kMinSampleRate, kMaxSampleRate})) {
+      audio_.sample_rate = static_cast<uint32_t>(*rate);
+      description_ += Cat(" rate ", *rate);
+      RequireFfmpeg("sample_rate=", audio_.media, options);
+    }
+    audio_.per_call = options.Flag("per_call");
+    if (audio_.per_call) description_ += " per call";
+    audio_.fields = batch::ChooseFields(options, AudioFields(audio_.per_call));
   }
 
   std::vector<batch::OutputSpec> Outputs(bool single) const override {
@@ -24,32 +28,16 @@ class AudioDataset final : public TimelineDataset {
   }
 
  private:
-  // An entry reads "96 L16/16000".
-  void AddPayloadType(const std::string& entry, Options& options) {
-    std::string_view description = entry;
-    const auto number = NumberIn(TakeWord(&description), 127);
-    const PayloadFormat format = PayloadFormat::Parse(description);
-    if (!number || format.codec == Codec::kOther) {
-      return options.Fail("payload type ", entry.substr(0, entry.find(' ')),
-                          " must be PCMU, PCMA, L16, CN or telephone-event, with a rate from 1000",
-                          " to ", kMaxSampleRate, " as in 'L16/16000'; got ", Quoted(description));
-    }
-    audio_.formats[static_cast<uint8_t>(*number)] = format;
-    payload_types_ += " " + entry;
-  }
-
   std::unique_ptr<Tracker> NewTracker(const engine::SourceContext& context) const override {
     return NewAudioTracker(audio_, capture().tunnels, context.shard, context.reporter);
   }
 
   std::string TrackerDescription() const override {
-    const TrackOptions& track = audio_.track;
-    return Cat(" ", track.chunk_ms, " ", track.reorder_ms, " ", track.max_gap_ms, " ",
-               audio_.idle_timeout_ns, " ", audio_.max_streams, payload_types_);
+    return Cat(" ", audio_.chunk_ms, description_);
   }
 
   AudioOptions audio_;
-  std::string payload_types_;
+  std::string description_;
 };
 
 }  // namespace

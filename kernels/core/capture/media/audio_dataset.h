@@ -7,7 +7,7 @@
 
 namespace tfext::capture {
 
-// RtpAudioDataset: a row for each RTP stream, or for each chunk of one.
+// RtpAudioDataset: a row for each RTP stream or call, or for each chunk of one.
 std::unique_ptr<engine::Dataset> NewAudioDataset(Options& options);
 
 }  // namespace tfext::capture

@@ -2,30 +2,33 @@
 #define KERNELS_CORE_CAPTURE_MEDIA_AUDIO_FIELDS_H_
 
 #include <deque>
-#include <string_view>
+#include <vector>
 
 #include "kernels/core/batch/field.h"
-#include "kernels/core/capture/media/audio_track.h"
-#include "kernels/core/capture/media/stream_finder.h"
+#include "kernels/core/capture/media/clip.h"
+#include "kernels/core/capture/media/reception.h"
+#include "kernels/core/capture/media/stream_context.h"
 
 namespace tfext::capture {
 
 struct AudioRow {
   template <typename Self, typename Archive>
   static void Members(Self& self, Archive& archive) {
-    archive(self.key, self.payload_type, self.sample_rate, self.clip);
+    archive(self.head, self.sample_rate, self.clip);
+    archive.Since(2, self.counts);
+    archive.Require(IsSampleRate(self.sample_rate));
   }
 
-  StreamKey key{};
-  uint8_t payload_type = 0;
+  StreamHead head;
   uint32_t sample_rate = 0;
   Clip clip;
+  ReceptionCounts counts{};
 };
 
 using AudioField = batch::Field<std::deque<AudioRow>>;
 
-// Every field of a stream or chunk.
-std::vector<AudioField> AudioFields();
+// Every field of a stream, a call or a chunk. A call's samples come in pairs.
+std::vector<AudioField> AudioFields(bool per_call);
 
 }  // namespace tfext::capture
 

@@ -1,50 +1,14 @@
 #include "kernels/core/capture/media/audio_tracker.h"
 
 #include <deque>
+#include <map>
 #include <utility>
 
-#include "kernels/core/capture/media/reassembler.h"
-#include "kernels/core/capture/media/rtp_stream.h"
-#include "kernels/core/capture/timeline/archive.h"
+#include "kernels/core/capture/media/audio_stream.h"
+#include "kernels/core/capture/media/rtp_tracker.h"
 
 namespace tfext::capture {
 namespace {
-
-constexpr int32_t kRawIpLink = 101;
-
-// The time that has passed in a capture. It never runs backwards, even where the capture's does.
-struct Stopwatch {
-  // A packet has this time.
-  void Set(int64_t time) {
-    constexpr uint64_t kMaxDisorderNs = 1000000000;
-    if (time == 0) return;  // It has none.
-    if (latest == 0 || Since(time, latest) > kMaxDisorderNs) {
-      latest = time;
-      at_latest = now;
-    }
-    at_latest = Later(at_latest, Since(latest, time));
-    latest = std::max(latest, time);
-    Guess(time);
-  }
-
-  // A silent stream seems to have reached this time. Its next packet may still be older.
-  void Guess(int64_t time) { now = std::max(now, Later(at_latest, Since(latest, time))); }
-
-  int64_t now = 0;
-  int64_t latest = 0;
-  int64_t at_latest = 0;
-};
-
-struct OpenStream {
-  template <typename Self, typename Archive>
-  static void Members(Self& self, Archive& archive) {
-    archive(self.stream, self.number, self.last_heard);
-  }
-
-  RtpStream stream;
-  int64_t number = 0;
-  int64_t last_heard = 0;
-};
 
 // At `due`, the stream's audio up to `position` has waited long enough.
 struct Alarm {
@@ -55,40 +19,28 @@ struct Alarm {
   StreamKey key;
 };
 
-class AudioTracker : public Tracker {
+class AudioTracker final : public RtpTracker<AudioStream> {
  public:
-  AudioTracker(AudioOptions options, Tunnels tunnels, engine::Shard shard, Reporter* reporter)
-      : options_(std::move(options)), tunnels_(tunnels), shard_(shard), reporter_(reporter) {}
-
-  void Add(const Packet& packet, int64_t time) override {
-    clock_.Set(time);
-    Expire();
-    Dispatch(packet, time, kMaxTunnelDepth);
-  }
-
-  void Advance(int64_t time) override {
-    clock_.Guess(time);
-    Expire();
-  }
+  AudioTracker(const AudioOptions& options, Tunnels tunnels, engine::Shard shard,
+               Reporter* reporter)
+      : RtpTracker(options.media, tunnels, reporter),
+        track_options_{options.chunk_ms, options.media.reorder_ms, options.media.max_gap_ms,
+                       options.per_call || options.sample_rate != 0, options.per_call},
+        mix_options_{options.chunk_ms, options.media.max_gap_ms, options.sample_rate,
+                     options.per_call},
+        fields_(options.fields),
+        shard_(shard) {}
 
   bool CloseOne() override {
-    if (!open_.empty()) {
-      CloseOldest();
-      return true;
-    }
-    // The next timeline starts from nothing. Only the dealing to shards goes on.
+    if (RtpTracker::CloseOne()) return true;
     alarms_.clear();
-    finder_ = {};
-    signalling_ = {};
-    fragments_ = {};
-    clock_ = {};
     return false;
   }
 
   size_t finished() const override { return rows_.size(); }
 
   Status Emit(batch::RowWriter* writer) const override {
-    return batch::EmitFields(options_.fields, rows_, writer);
+    return batch::EmitFields(fields_, rows_, writer);
   }
 
   void Drop(size_t rows) override {
@@ -96,125 +48,141 @@ class AudioTracker : public Tracker {
   }
 
   void Save(size_t dropped, std::string* state) const override {
-    Saver save(state);
-    save(open_, alarms_, finder_, signalling_, fragments_, clock_, streams_);
+    Saver save = SaverOf(state);
+    save(open_, alarms_);
+    SharedMembers(*this, save);
     save.AllFrom(dropped, rows_);
+    save(conversations_, calls_);
   }
 
   void Restore(Cursor* state) override {
-    Restorer{state}(open_, alarms_, finder_, signalling_, fragments_, clock_, streams_, rows_);
+    Restorer restore = RestorerOf(state);
+    restore(open_, alarms_);
+    SharedMembers(*this, restore);
+    restore(rows_);
+    restore.Since(2, conversations_, calls_);
+    restore.Require(state->ok() && IsSound());
   }
 
  private:
-  using Table = RecencyMap<StreamKey, OpenStream>;
-
-  RtpStream::Context ContextOf(Table::Entry entry) {
-    return {entry->first, options_.track, &rows_, reporter_};
+  bool IsSound() {
+    bool is_sound = calls_ >= 0 && calls_ < INT64_MAX / 2;
+    std::map<const Conversation*, uint64_t> streams;
+    open_.ForEach([&](const auto& pair) {
+      const AudioStream& stream = pair.second.stream;
+      is_sound &= stream.track().IsSound(track_options_);
+      if (!track_options_.is_mixed) return;
+      const auto entry = conversations_.Find(stream.seat.conversation);
+      is_sound &=
+          entry != conversations_.end() && (mix_options_.is_stereo || stream.seat.channel == 0);
+      if (is_sound) ++streams[&entry->second];
+    });
+    conversations_.ForEach([&](const auto& pair) {
+      const Conversation& conversation = pair.second;
+      is_sound &= conversation.open_streams == streams[&conversation] &&
+                  conversation.mix.IsSound(mix_options_);
+    });
+    return is_sound;
   }
 
-  void Dispatch(const Packet& packet, int64_t time, int reassemblies_left) {
-    Headers headers;
-    Decode(packet, tunnels_, &headers);
-    NoteUndecoded(headers);
-    if (headers.fragment) {
-      if (reassemblies_left == 0) return;
-      const std::string whole = fragments_.Add(packet, headers.fragment, time);
-      if (!whole.empty()) Dispatch({{}, whole, 0, kRawIpLink}, time, reassemblies_left - 1);
-      return;
-    }
-    if (headers.status != PacketStatus::kOk) return;
-    if (headers.protocol != kTcp && headers.protocol != kUdp) return;
-    const Route route = {Endpoint{headers.src_ip, static_cast<uint64_t>(headers.src_port)},
-                         Endpoint{headers.dst_ip, static_cast<uint64_t>(headers.dst_port)}};
-    const auto payload = packet.data.substr(headers.payload_offset, headers.payload_length);
-    if (headers.protocol == kTcp) {
-      signalling_.AddSegment(route, static_cast<uint32_t>(headers.tcp_seq), payload);
-    } else if (const auto rtp = ParseRtp(payload, headers.payload_is_cut)) {
-      const StreamKey key{route, rtp->ssrc};
-      if (const auto entry = open_.Find(key); entry != open_.end()) return Play(entry, *rtp, time);
-      const bool proven = finder_.Add(key, {std::string(payload), headers.payload_is_cut, time});
-      if (proven || MediaFor(key) != nullptr) Open(key);
-    } else {
-      signalling_.AddDatagram(payload);
-    }
+  Conversation* ConversationOf(Entry entry) {
+    if (!track_options_.is_mixed) return nullptr;
+    return &conversations_.Find(entry->second.stream.seat.conversation)->second;
   }
 
-  // The receiver's numbers hold. Behind a NAT only the sender's SDP may have the true address.
-  const Media* MediaFor(const StreamKey& key) {
-    const Media* const receivers = signalling_.Find(key.route[1]);
-    return receivers != nullptr ? receivers : signalling_.Find(key.route[0]);
+  // Calls act(stream, context), and then releases what the stream's conversation has ready.
+  template <typename Act>
+  void With(Entry entry, const Act& act) {
+    const StreamContext context = ContextOf(entry);
+    Conversation* const conversation = ConversationOf(entry);
+    act(entry->second.stream,
+        AudioStream::Context{context, track_options_, conversation, entry->second.number, &rows_});
+    if (conversation != nullptr) conversation->Release(mix_options_, &resampler_, context, &rows_);
   }
 
-  void Open(const StreamKey& key) {
-    if (open_.size() >= options_.max_streams) {
-      if (!std::exchange(has_evicted_, true)) {
-        reporter_->Warn(
-            Cat("more than max_streams=", options_.max_streams, " RTP streams are open, so some",
-                " end early and go on as new ones, first ", NameOf(open_.begin()->first)));
-      }
-      CloseOldest();
+  void OnOpen(Entry entry, uint8_t /*payload_type*/) override {
+    const Route& route = entry->first.route;
+    const Media& media = entry->second.media;
+    AudioStream& stream = entry->second.stream;
+    stream.keys_serial = switchboard_.serial();
+    if (!track_options_.is_mixed) return;
+    const bool has_sip = !media.call.id.empty() && media.side != kUnknownSide;
+    StreamKey key{{}, static_cast<uint64_t>(entry->second.number)};
+    if (mix_options_.is_stereo) {
+      key = has_sip ? StreamKey{{}, CallNumber(media.call.id)} : StreamKey{EitherWay(route), 0};
     }
-    const auto entry = open_.Use(key);
-    entry->second.number = streams_++;
-    entry->second.last_heard = clock_.now;
-    for (const HeldPacket& held : finder_.Take(key)) {
-      if (const auto rtp = ParseRtp(held.bytes, held.is_cut != 0)) Play(entry, *rtp, held.time);
+    Conversation& conversation = conversations_.Use(key)->second;
+    if (conversation.open_streams++ == 0) {
+      conversation.number = calls_++;
+      conversation.first_route = route;
     }
+    const bool is_second = has_sip ? media.side == 1 : route != conversation.first_route;
+    stream.seat = {key, mix_options_.is_stereo && is_second ? 1U : 0U};
   }
 
-  void Play(Table::Entry entry, const RtpPacket& packet, int64_t time) {
-    open_.Touch(entry);
-    auto& [stream, number, last_heard] = entry->second;
-    last_heard = clock_.now;
-    // Looking an SDP up keeps it alive, and all shards have to agree on that.
-    const Media* const media = MediaFor(entry->first);
-    if (!shard_.Owns(number)) return;
-    if (media != nullptr) stream.Describe(*media);
-    stream.Add(packet, time, options_.formats, ContextOf(entry));
-    if (options_.track.chunk_ms == 0) return;
+  bool Owns(Entry entry) override {
+    if (shard_.count == 1) return true;
+    const Conversation* const conversation = ConversationOf(entry);
+    return shard_.Owns(conversation != nullptr ? conversation->number : entry->second.number);
+  }
+
+  void TakeSignalledKeys(OpenStream* open) {
+    SipDialogs& dialogs = switchboard_.dialogs();
+    if (dialogs.latest_key() <= open->stream.keys_serial) return;
+    const uint64_t since = std::exchange(open->stream.keys_serial, dialogs.latest_key());
+    open->stream.track().AddKeys(dialogs.KeysSince(since, open->media));
+  }
+
+  void OnPacket(Entry entry, const RtpPacket& packet, int64_t time) override {
+    TakeSignalledKeys(&entry->second);
+    With(entry,
+         [&](AudioStream& stream, const auto& context) { stream.Add(packet, time, context); });
+    if (track_options_.chunk_ms == 0) return;
     // Where the clock stands still, the tracks release by themselves.
     constexpr size_t kMaxAlarms = size_t{1} << 20U;
-    if (alarms_.size() == kMaxAlarms) alarms_.pop_front();
-    alarms_.push_back({Later(clock_.now, options_.track.reorder_ms * 1000000), stream.track().end(),
-                       number, stream.track().rate(), entry->first});
-    Expire();
+    if (alarms_.size() >= kMaxAlarms) alarms_.pop_front();
+    const AudioTrack& track = entry->second.stream.track();
+    alarms_.push_back({Later(clock_.now, track_options_.reorder_ms * 1000000), track.end(),
+                       entry->second.number, track.rate(), entry->first});
+    OnTime();
   }
 
-  void Expire() {
+  void OnTime() override {
     for (; !alarms_.empty() && alarms_.front().due <= clock_.now; alarms_.pop_front()) {
       const Alarm& alarm = alarms_.front();
-      const auto entry = open_.Find(alarm.key);
+      const Entry entry = open_.Find(alarm.key);
       if (entry == open_.end() || entry->second.number != alarm.stream_number) continue;
-      RtpStream& stream = entry->second.stream;
-      if (stream.track().rate() != alarm.rate) continue;
-      stream.Release(std::min(alarm.position, stream.track().end()), ContextOf(entry));
-    }
-    while (!open_.empty() &&
-           Since(open_.begin()->second.last_heard, clock_.now) > options_.idle_timeout_ns) {
-      CloseOldest();
+      With(entry, [&](AudioStream& stream, const auto& context) {
+        if (stream.track().rate() != alarm.rate) return;
+        stream.Release(std::min(alarm.position, stream.track().end()), context);
+      });
     }
   }
 
-  void CloseOldest() {
-    open_.begin()->second.stream.Close(ContextOf(open_.begin()));
-    open_.Erase(open_.begin());
+  void OnClose(Entry entry) override {
+    TakeSignalledKeys(&entry->second);
+    With(entry, [](AudioStream& stream, const AudioStream::Context& context) {
+      stream.Close(context);
+      if (context.conversation != nullptr)
+        context.conversation->EndStream(context.number, stream.counts());
+    });
+    const Conversation* const conversation = ConversationOf(entry);
+    if (conversation != nullptr && conversation->open_streams == 0) {
+      conversations_.Erase(conversations_.Find(entry->second.stream.seat.conversation));
+    }
   }
 
-  AudioOptions options_;
-  Tunnels tunnels_;
-  engine::Shard shard_;
-  Reporter* reporter_;
+  const TrackOptions track_options_;
+  const MixOptions mix_options_;
+  const std::vector<AudioField> fields_;
+  const engine::Shard shard_;
+  Resampler resampler_{&codecs_};
 
-  Table open_;
   std::deque<Alarm> alarms_;
-  StreamFinder finder_;
-  Signalling signalling_;
-  Reassembler fragments_;
-  Stopwatch clock_;
-  int64_t streams_ = 0;
   std::deque<AudioRow> rows_;
-
-  bool has_evicted_ = false;
+  // By the hash of the Call-ID, or the pair of ports, or for a single stream its number.
+  RecencyMap<StreamKey, Conversation> conversations_;
+  int64_t calls_ = 0;
 };
 
 }  // namespace

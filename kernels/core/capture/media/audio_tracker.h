@@ -3,25 +3,26 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <vector>
 
+#include "kernels/core/capture/decode/decoder.h"
 #include "kernels/core/capture/media/audio_fields.h"
-#include "kernels/core/capture/media/audio_track.h"
+#include "kernels/core/capture/media/stream_context.h"
 #include "kernels/core/capture/timeline/timeline.h"
 
 namespace tfext::capture {
 
 struct AudioOptions {
-  TrackOptions track;
-  uint64_t idle_timeout_ns = 0;
-  size_t max_streams = 1;
-  // For types that no SDP describes.
-  PayloadFormats formats;
+  MediaOptions media;
+  // 0 for whole streams.
+  int64_t chunk_ms = 0;
+  // 0 for each codec's own.
+  uint32_t sample_rate = 0;
+  bool per_call = false;
   std::vector<AudioField> fields;
 };
 
-// Finds RTP streams and makes rows of their audio. Shards take the streams in turn.
+// Makes rows of the audio of RTP streams. Shards take the streams, or the calls, in turn.
 std::unique_ptr<Tracker> NewAudioTracker(const AudioOptions& options, Tunnels tunnels,
                                          engine::Shard shard, Reporter* reporter);
 

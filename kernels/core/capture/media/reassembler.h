@@ -27,6 +27,8 @@ class Reassembler {
     template <typename Self, typename Archive>
     static void Members(Self& self, Archive& archive) {
       archive(self.pieces, self.size, self.time);
+      constexpr uint32_t kBeyondAnyDatagram = uint32_t{1} << 20U;
+      archive.Require(self.pieces.empty() || self.pieces.rbegin()->first < kBeyondAnyDatagram);
     }
 
     std::map<uint32_t, std::string> pieces;

@@ -1,59 +1,56 @@
-// RTP packets (RFC 3550) and their audio formats (RFC 3551, RFC 4733).
+// RTP packets (RFC 3550).
 
 #ifndef KERNELS_CORE_CAPTURE_MEDIA_RTP_H_
 #define KERNELS_CORE_CAPTURE_MEDIA_RTP_H_
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace tfext::capture {
 
 struct RtpPacket {
+  // RFC 5761: RTCP on the same port looks like one of the types 64 to 95 with the marker set.
+  bool could_be_rtcp() const { return marker && payload_type >= 64 && payload_type < 96; }
+
   uint32_t ssrc;
   uint32_t timestamp;
   uint16_t sequence;
   uint8_t payload_type;
+  bool marker;
   std::string_view payload;
 };
 
-// Nothing unless the bytes could be RTP. `is_cut` says that their end, and the padding, is missing.
-std::optional<RtpPacket> ParseRtp(std::string_view bytes, bool is_cut);
+// Nothing unless the bytes could be RTP. With `keep_padding` the payload is all that follows the
+// header. That is for packets whose end is missing or encrypted.
+std::optional<RtpPacket> ParseRtp(std::string_view bytes, bool keep_padding);
 
-// The numbers are stored in checkpoints.
-enum class Codec : uint8_t { kOther, kMuLaw, kALaw, kLinear16, kEvents, kComfortNoise };
+// How many packets later `sequence` is, through the wrap. Negative if it is earlier.
+inline int SequenceAhead(uint32_t sequence, uint32_t of) {
+  return static_cast<int16_t>(sequence - of);
+}
 
-constexpr uint32_t kMaxSampleRate = 384000;
+// RFC 3550, A.1: beyond these distances a sequence number is neither loss nor reordering.
+constexpr int kMaxDropout = 3000;
+constexpr int kMaxMisorder = 100;
 
-struct PayloadFormat {
-  // From an rtpmap's "name/rate[/channels]". What we cannot decode is kOther, and keeps its name.
-  static PayloadFormat Parse(std::string_view description);
-  // What RFC 3551 assigns to the number. Nameless if it assigns nothing.
-  static PayloadFormat OfStaticType(uint8_t payload_type);
+// No network holds a packet so long, so a stream that is silent for longer has paused.
+constexpr uint64_t kPauseNs = 1000000000;
 
-  bool is_audio() const {
-    return codec == Codec::kMuLaw || codec == Codec::kALaw || codec == Codec::kLinear16;
-  }
-
-  // Needs is_audio(). Several channels are averaged.
-  std::vector<int16_t> Decode(std::string_view payload) const;
-  size_t SamplesIn(std::string_view payload) const;
+// A copy of a datagram that ParseRtp() accepts.
+struct HeldPacket {
+  std::optional<RtpPacket> Parse() const { return ParseRtp(bytes, is_cut != 0); }
 
   template <typename Self, typename Archive>
   static void Members(Self& self, Archive& archive) {
-    archive(self.codec, self.rate, self.channels, self.name);
+    archive(self.bytes, self.is_cut, self.time);
   }
 
-  Codec codec = Codec::kOther;
-  uint32_t rate = 0;
-  uint32_t channels = 1;
-  std::string name;
+  std::string bytes;
+  uint8_t is_cut = 0;
+  int64_t time = 0;
 };
-
-using PayloadFormats = std::map<uint8_t, PayloadFormat>;
 
 }  // namespace tfext::capture
 

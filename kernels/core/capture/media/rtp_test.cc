@@ -8,7 +8,9 @@
 namespace tfext::capture {
 namespace {
 
-using Samples = std::vector<int16_t>;
+Samples Decoded(const PayloadFormat& format, const std::string& payload) {
+  return Unpack(format, payload).value_or(Sound()).samples;
+}
 
 std::string RtpOf(size_t type, size_t sequence, size_t timestamp, const std::string& payload) {
   return Big16(0x8000 | type) + Big16(sequence) + Big16(0) + Big16(timestamp) + "ssrc" + payload;
@@ -27,22 +29,23 @@ TEST(ParseRtp, FindsThePayloadBetweenExtensionAndPadding) {
 TEST(ParseRtp, RefusesWhatOnlyLooksLikeRtp) {
   EXPECT_FALSE(ParseRtp(RtpOf(0, 1, 0, "").substr(0, 11), false));
   EXPECT_FALSE(ParseRtp(Hex("4000 0001 00000000 00000001 61"), false)) << "version 1";
-  EXPECT_FALSE(ParseRtp(Hex("80c8 0006 00000001") + std::string(20, 'x'), false)) << "RTCP";
+  const std::string report = Hex("80c8 0006 00000001") + std::string(20, 'x');
+  EXPECT_TRUE(ParseRtp(report, false).value_or(RtpPacket{}).could_be_rtcp());
   EXPECT_FALSE(ParseRtp(Hex("a000 0001 00000000 00000001 61ff"), false)) << "too much padding";
 }
 
 // The ends of the tables in ITU-T G.711, scaled to 16 bits.
 TEST(PayloadFormat, ExpandsBothLaws) {
-  EXPECT_EQ(PayloadFormat::OfStaticType(0).Decode(Hex("00 7f 80 ff")),
+  EXPECT_EQ(Decoded(PayloadFormat::OfStaticType(0), Hex("00 7f 80 ff")),
             (Samples{-32124, 0, 32124, 0}));
-  EXPECT_EQ(PayloadFormat::OfStaticType(8).Decode(Hex("2a 55 aa d5")),
+  EXPECT_EQ(Decoded(PayloadFormat::OfStaticType(8), Hex("2a 55 aa d5")),
             (Samples{-32256, -8, 32256, 8}));
 }
 
 TEST(PayloadFormat, AveragesTheChannelsOfL16) {
   const PayloadFormat format = PayloadFormat::Parse("l16/16000/2");
   EXPECT_EQ(format.rate, 16000U);
-  EXPECT_EQ(format.Decode(Hex("0100 0300 fffe fffc")), (Samples{512, -3}));
+  EXPECT_EQ(Decoded(format, Hex("0100 0300 fffe fffc")), (Samples{512, -3}));
 }
 
 class AudioTrackerTest : public testing::TestWithParam<bool> {
@@ -50,9 +53,9 @@ class AudioTrackerTest : public testing::TestWithParam<bool> {
   // Each row's `received`, with a character for every 160 samples, and its key presses.
   std::vector<std::string> Run(const std::vector<std::string>& packets) {
     AudioOptions options;
-    options.track.max_gap_ms = 1000;
-    options.idle_timeout_ns = INT64_MAX;
-    options.fields = Pick(AudioFields(), {"received", "dtmf"});
+    options.media.max_gap_ms = 1000;
+    options.media.idle_timeout_ns = INT64_MAX;
+    options.fields = Pick(AudioFields(false), {"received", "dtmf"});
     const auto new_tracker = [&] {
       return NewAudioTracker(options, Tunnels::kInner, {}, &reporter_);
     };

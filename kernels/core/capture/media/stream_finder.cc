@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "kernels/core/capture/media/audio_payloads.h"
+
 namespace tfext::capture {
 namespace {
 
@@ -14,10 +16,10 @@ constexpr int kMaxSequenceDistance = 256;
 
 // The second follows the first without a gap, in a format that needs no signalling.
 bool AreNeighbours(const RtpPacket& first, const RtpPacket& second) {
-  const PayloadFormat format = PayloadFormat::OfStaticType(first.payload_type);
-  return format.is_audio() && first.payload_type == second.payload_type &&
+  const PayloadFormat& format = PayloadFormat::OfStaticType(first.payload_type);
+  return HasFixedSize(format) && first.payload_type == second.payload_type &&
          static_cast<uint16_t>(second.sequence - first.sequence) == 1 && !first.payload.empty() &&
-         second.timestamp - first.timestamp == format.SamplesIn(first.payload);
+         second.timestamp - first.timestamp == TicksIn(format, first.payload.size());
 }
 
 // Close in sequence, and with timestamps that are close and in the same order.
@@ -36,12 +38,14 @@ bool StreamFinder::Add(const StreamKey& key, HeldPacket packet) {
   while (!candidates_.empty() && (candidates_.size() >= kMaxCandidates || bytes_ > kMaxHeldBytes)) {
     Take(StreamKey(candidates_.begin()->first));
   }
-  const std::optional<RtpPacket> added = ParseRtp(packet.bytes, packet.is_cut != 0);
+  const std::optional<RtpPacket> added = ParseRtp(packet.bytes, /*keep_padding=*/true);
   std::vector<HeldPacket>& held = candidates_.Use(key)->second;
   int related = 0;
   for (const HeldPacket& earlier : held) {
-    const std::optional<RtpPacket> other = ParseRtp(earlier.bytes, earlier.is_cut != 0);
-    if (!added || !other || other->sequence == added->sequence) return false;
+    const std::optional<RtpPacket> other = ParseRtp(earlier.bytes, /*keep_padding=*/true);
+    if (!added) return false;
+    if (!other) continue;
+    if (other->sequence == added->sequence) return false;
     if (AreRelated(*other, *added)) ++related;
     if (AreNeighbours(*other, *added) || AreNeighbours(*added, *other)) ++related;
   }

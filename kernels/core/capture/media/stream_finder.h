@@ -2,30 +2,13 @@
 #define KERNELS_CORE_CAPTURE_MEDIA_STREAM_FINDER_H_
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
-#include "kernels/core/capture/media/signalling.h"
+#include "kernels/core/capture/media/route.h"
+#include "kernels/core/capture/media/rtp.h"
 #include "kernels/core/capture/timeline/recency_map.h"
 
 namespace tfext::capture {
-
-struct StreamKey {
-  Route route;
-  uint64_t ssrc;
-};
-
-// A copy of a UDP payload that ParseRtp() accepts.
-struct HeldPacket {
-  template <typename Self, typename Archive>
-  static void Members(Self& self, Archive& archive) {
-    archive(self.bytes, self.is_cut, self.time);
-  }
-
-  std::string bytes;
-  uint8_t is_cut = 0;
-  int64_t time = 0;
-};
 
 // Tells RTP from other UDP without signalling. A quarter of all random bytes pass as one RTP
 // header, so packets are held until several agree.

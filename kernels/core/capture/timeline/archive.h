@@ -4,7 +4,8 @@
 //   static void Members(Self& self, Archive& archive) { archive(self.first, self.second); }
 //
 // A struct without padding or pointers needs no list, and is stored as its bytes. Either way its
-// layout is then a stored format, which tests/fixtures pins.
+// layout is then a stored format, which tests/fixtures pins. Members that a later version adds are
+// listed by archive.Since(), and archive.Require() says what restored members must satisfy.
 
 #ifndef KERNELS_CORE_CAPTURE_TIMELINE_ARCHIVE_H_
 #define KERNELS_CORE_CAPTURE_TIMELINE_ARCHIVE_H_
@@ -34,6 +35,13 @@ class Saver {
   void operator()(const Values&... values) {
     (Put(values), ...);
   }
+
+  template <typename... Values>
+  void Since(uint32_t /*version*/, const Values&... values) {
+    (*this)(values...);
+  }
+
+  void Require(bool /*holds*/) {}
 
   // Saves a container as if it lacked its first elements.
   template <typename Container>
@@ -78,11 +86,22 @@ class Saver {
 // Fills values that are as they were constructed. The cursor tells whether all was there.
 class Restorer {
  public:
-  explicit Restorer(Cursor* state) : state_(state) {}
+  explicit Restorer(Cursor* state, uint32_t version = 1) : state_(state), version_(version) {}
 
   template <typename... Values>
   void operator()(Values&... values) {
     (Get(values), ...);
+  }
+
+  // Older state lacks these, and leaves them as they are.
+  template <typename... Values>
+  void Since(uint32_t version, Values&... values) {
+    if (version_ >= version) (*this)(values...);
+  }
+
+  // Fails the cursor unless the condition holds.
+  void Require(bool holds) {
+    if (!holds) state_->Take(SIZE_MAX);
   }
 
  private:
@@ -128,6 +147,7 @@ class Restorer {
   }
 
   Cursor* state_;
+  uint32_t version_;
 };
 
 }  // namespace tfext::capture
