@@ -1,6 +1,6 @@
 /* TensorFlow finds the ops through their static registrations, so the op library exports only what
-   Python calls in kernels/dataset/python_hooks.cc. */
+   Python calls in kernels/dataset. */
 {
-  global: TfExtSetHooks; TfExtAnswerPicture;
+  global: TfExtSetHooks; TfExtAnswerPicture; TfExtSetRemoteClient;
   local: *;
 };

@@ -41,8 +41,11 @@ void RunUnlocked(const Work& work) {
 py::str Text(const std::string& bytes);
 py::list Texts(const std::vector<std::string>& texts);
 
-// Local paths, and URLs through tensorflow_ext._src.tfdata.urls. It takes the GIL for those.
+// Local paths, and URLs through tensorflow_ext._src.remote or else tensorflow_ext._src.tfdata.urls.
+// It takes the GIL for those.
 const io::FileSystem& PythonFileSystems();
+// The same with a dataset's option `store`.
+const io::FileSystem& PythonFileSystemsOf(const std::string& store);
 
 // Now and then takes the GIL, lets Ctrl-C through, and calls `callback` unless that is None.
 // `callback` must outlive the result.
@@ -51,6 +54,7 @@ io::Progress ProgressTo(py::handle callback);
 void BindArguments(py::module_& module);
 void BindArrowDecoder(py::module_& module);
 void BindDatasets(py::module_& module);
+void BindFileSystems(py::module_& module);
 void BindInspection(py::module_& module);
 void BindManifests(py::module_& module);
 void BindPackets(py::module_& module);

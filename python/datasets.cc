@@ -45,7 +45,7 @@ class PythonDataset {
   }
 
   std::vector<py::bytes> Resolve(std::vector<std::string> names, Reporter* reporter) {
-    RunUnlocked([&] { return core_->Resolve(PythonFileSystems(), reporter, &names); });
+    RunUnlocked([&] { return core_->Resolve(files(), reporter, &names); });
     return {names.begin(), names.end()};
   }
 
@@ -53,8 +53,7 @@ class PythonDataset {
             std::string identity) {
     reporter_ = std::move(reporter);
     RunUnlocked([&] {
-      return core_->Open(PythonFileSystems(), std::move(paths), reporter_.get(),
-                         std::move(identity));
+      return core_->Open(files(), std::move(paths), reporter_.get(), std::move(identity));
     });
   }
 
@@ -75,6 +74,10 @@ class PythonDataset {
   engine::EpochCounter epochs{0};
 
  private:
+  const io::FileSystem& files() const {
+    return PythonFileSystemsOf(Options(options_).Text("store"));
+  }
+
   Value options_;
   std::shared_ptr<Reporter> reporter_;
   std::unique_ptr<engine::Dataset> core_;
@@ -173,7 +176,9 @@ void BindDatasets(py::module_& module) {
       .def("outputs", &PythonDataset::Outputs)
       .def("resolve", &PythonDataset::Resolve)
       .def("open", &PythonDataset::Open)
-      .def("length", [](const PythonDataset& self) { return self.core().Length(); })
+      .def(
+          "length", [](const PythonDataset& self) { return self.core().Length(); },
+          py::call_guard<py::gil_scoped_release>())
       .def("gather", &PythonDataset::Gather)
       .def("parse", &PythonDataset::Parse)
       .def_property(

@@ -1,6 +1,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "kernels/core/io/remote.h"
 #include "python/binding.h"
 
 namespace tfext {
@@ -66,9 +67,22 @@ class Urls : public io::FileSystem {
 }  // namespace
 
 const io::FileSystem& PythonFileSystems() {
+  // The client then takes the settings of the dataset that is being made.
+  static const io::FileSystem& files = PythonFileSystemsOf("");
+  return files;
+}
+
+const io::FileSystem& PythonFileSystemsOf(const std::string& store) {
   static const Urls urls;
   static const io::LocalOrUrl files(urls);
-  return files;
+  return io::WithRemoteFiles(files, store);
+}
+
+void BindFileSystems(py::module_& module) {
+  module.def("set_remote_client", [](uintptr_t address) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes has made the function.
+    io::SetRemoteClient(reinterpret_cast<void (*)(const io::RemoteRequest*)>(address));
+  });
 }
 
 }  // namespace tfext

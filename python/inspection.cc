@@ -120,9 +120,7 @@ py::tuple RebuildIndex(const std::string& path, const py::object& progress) {
 }
 
 void CheckSeekablePath(const std::string& path) {
-  std::unique_ptr<io::File> file;
-  Check(PythonFileSystems().Open(path, &file));
-  Check(CheckSeekable(*file, path));
+  RunUnlocked([&] { return CheckSeekable(PythonFileSystems(), path, ProgressTo(Py_None)); });
 }
 
 }  // namespace

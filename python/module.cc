@@ -59,6 +59,7 @@ PYBIND11_MODULE(_native, module) {
   tfext::BindArguments(module);
   tfext::BindArrowDecoder(module);
   tfext::BindDatasets(module);
+  tfext::BindFileSystems(module);
   tfext::BindInspection(module);
   tfext::BindManifests(module);
   tfext::BindPackets(module);

@@ -10,6 +10,9 @@ bad row `DataError`, after which the iterator can go on.
 
 from __future__ import annotations
 
+import operator
+import os
+import zlib
 from typing import Any
 
 import numpy as np
@@ -69,8 +72,30 @@ class LibsvmDataset(LibsvmArguments, NumpySource):
 class RecordDataset(RecordArguments, NumpySource):
     __doc__ = RecordArguments.__doc__
 
+    def __getitem__(self, index: int) -> Any:
+        """Returns one record of an unbatched source, as Grain and a map-style `DataLoader` ask."""
+        options = self._request.options
+        plain = {"batch_size": None, "shuffle": False, "shard": None, "epochs": 1, "start_at": 0}
+        for name, value in (plain | {"on_error": "raise"}).items():
+            if options[name] != value:
+                raise TypeError(f"source[i] needs {name}={value!r}; leave that to the loader")
+        position, count = operator.index(index), self.num_records
+        if count is None:
+            raise TypeError("source[i] needs indexes; run `tensorflow-ext index` on the files")
+        if not -count <= position < count:
+            raise IndexError(f"the index is {position}, and the dataset has {count} records")
+        return self.gather(position % count)
+
+    def __repr__(self) -> str:
+        # Grain compares this when it restores a checkpoint, so it must not hold an address.
+        names = [os.path.basename(path) for path in self._request.paths or ()]
+        return (
+            f"RecordDataset(files={len(names)}, names={zlib.crc32(b'/'.join(names)):08x},"
+            f" keys={list(self.schema)}, subset={self._request.options['subset']})"
+        )
+
     def gather(self, indices: Any) -> Any:
-        """Reads records by their position in the files, whatever the shuffling and the shard.
+        """Reads records by their position in the subset, whatever the shuffling and the shard.
 
         A vector of positions gives one batch, and a scalar one record. A record that cannot be read
         is an error under either `on_error`.

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "kernels/core/io/remote.h"
 #include "kernels/dataset/bridge.h"
 #include "tensorflow/core/platform/env.h"
 
@@ -68,3 +69,9 @@ const io::FileSystem& TensorFlowFileSystems() {
 }
 
 }  // namespace tfext
+
+// Python calls this when it loads the op library, which has its own copy of the core.
+extern "C" [[gnu::visibility("default")]] void TfExtSetRemoteClient(
+    void (*client)(const tfext::io::RemoteRequest*)) {
+  tfext::io::SetRemoteClient(client);
+}

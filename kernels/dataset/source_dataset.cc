@@ -4,6 +4,8 @@
 #include <mutex>
 
 #include "kernels/core/base/crc32c.h"
+#include "kernels/core/base/value_formats.h"
+#include "kernels/core/io/remote.h"
 #include "kernels/dataset/epoch_counter.h"
 #include "kernels/dataset/file_systems.h"
 #include "kernels/dataset/source_iterator.h"
@@ -89,7 +91,13 @@ SourceDataset::SourceDataset(tf::OpKernelContext* context, std::unique_ptr<engin
 }
 
 Status SourceDataset::Open(std::vector<std::string> names, bool resolve) {
-  const io::FileSystem& files = TensorFlowFileSystems();
+  std::string store;
+  if (type_string() == "TfExt>SourceDataset") {
+    // The core has accepted them.
+    const Value options = ParseCbor(StringsOf<std::string>(inputs_[1])[0]).value_or(Value());
+    store = Options(options).Text("store");
+  }
+  const io::FileSystem& files = io::WithRemoteFiles(TensorFlowFileSystems(), store);
   if (resolve) TFEXT_RETURN_IF_ERROR(core_->Resolve(files, reporter_.get(), &names));
   if (core_->settings().shuffle) {
     // Under `interleave`, one identity opens many sets of files, each with its own epochs.

@@ -77,8 +77,8 @@ def test_a_change_between_the_ends_is_caught_on_reading(tmp_path):
 
 def test_a_newer_index_is_refused_by_name(tmp_path):
     path = numbered(tmp_path / "a", 3)
-    (tmp_path / ".a.index").write_bytes(b"TFEXTIDX" + struct.pack("<I", 2))
-    with pytest.raises(tfe.DataError, match=r"\.a\.index: the index has version 2"):
+    (tmp_path / ".a.index").write_bytes(b"TFEXTIDX" + struct.pack("<I", 3))
+    with pytest.raises(tfe.DataError, match=r"\.a\.index: the index has version 3"):
         shuffled(path)
 
 

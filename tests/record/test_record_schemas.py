@@ -196,10 +196,13 @@ def test_compression_is_recognised_by_content(tmp_path, compression):
     if compression == "members":
         path.write_bytes(gzip.compress(content[:50]) + gzip.compress(content[50:]))
     assert flat(tfe.RecordDataset(path, 4), "i") == [*range(9)]
-    with pytest.raises(ValueError, match="need uncompressed files"):
-        tfe.RecordDataset(path, shuffle=True)
-    with pytest.raises(tf.errors.FailedPreconditionError, match="need uncompressed files"):
-        tfe.RecordDataset(path).gather([0])
+    shuffled = flat(tfe.RecordDataset(path, shuffle=True), "i")
+    assert sorted(shuffled) == [*range(9)] != shuffled
+    if compression in ("GZIP", "members"):  # So small a file is a small member.
+        assert flat([tfe.RecordDataset(path).gather([8, 1])], "i") == [8, 1]
+    else:
+        with pytest.raises(tf.errors.FailedPreconditionError, match="need uncompressed files"):
+            tfe.RecordDataset(path).gather([0])
     halves = [tfe.RecordDataset(path, 1, shard=(i, 2), drop_remainder=True) for i in range(2)]
     assert [flat(half, "i") for half in halves] == [[0, 2, 4, 6], [1, 3, 5, 7]]
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/core/base/crc32c.h"
+#include "kernels/core/io/fetchers.h"
 
 namespace tfext::engine {
 namespace {
@@ -140,7 +141,9 @@ void BlockSource::StepLanes() {
     place_.open.push_back({place_.next_block++, 0});
   }
   std::vector<Items> items(lanes_.size());
-  ParallelFor(context_.workers, lanes_.size(), [&](size_t i) { lanes_[i].Step(&items[i]); });
+  const Workers workers =
+      lanes_.size() > 1 ? io::FetchersFor(*context_.paths, context_.workers) : Workers();
+  ParallelFor(workers, lanes_.size(), [&](size_t i) { lanes_[i].Step(&items[i]); });
   size_t kept = 0;
   for (size_t i = 0; i < items.size(); ++i) {
     AddToWindow(std::move(items[i]));

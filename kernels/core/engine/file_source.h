@@ -24,7 +24,7 @@ class FileSource : public Source {
     return {};
   }
 
-  void Begin(const Split& split) final {
+  void Begin(const Split& split) override {
     file_index_ = split.index;
     if (split.index == 0) ordinal_ = 0;
     reader_.reset();

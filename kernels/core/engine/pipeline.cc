@@ -2,12 +2,14 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <exception>
 #include <new>
 #include <system_error>
 #include <utility>
 
 #include "kernels/core/base/throwing.h"
+#include "kernels/core/io/remote.h"
 
 namespace tfext::engine {
 namespace {
@@ -35,7 +37,8 @@ Pipeline::~Pipeline() {
 SourceContext Pipeline::Completed(SourceContext context) {
   context.faults = &faults_;
   context.sink = host_.sink.get();
-  context.workers = host_.workers;
+  const bool is_remote = std::any_of(context.paths->begin(), context.paths->end(), io::IsRemote);
+  context.workers = is_remote ? io::AbandonableRequests::PassedOnTo(host_.workers) : host_.workers;
   context.progress = [this](uint64_t) {
     return abandoned_ ? Status(Code::kCancelled, "the iterator was cancelled") : Status();
   };
@@ -66,6 +69,7 @@ std::optional<Result> Pipeline::Next(std::chrono::milliseconds patience) {
 void Pipeline::Run() {
   pthread_setname_np(pthread_self(), "tfe_read_ahead");
   PrepareToThrow();
+  const io::AbandonableRequests requests(&abandoned_);
   const Status failure = WithoutThrowing([this] {
     for (bool more = true; more;) {
       Result result = Produce();

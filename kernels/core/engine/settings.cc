@@ -31,7 +31,10 @@ Settings::Settings(Options& options) : shard(ReadShard(options)), subset(options
     if (!skip_faults) options.Fail(R"(max_errors needs on_error="skip")");
   }
 
+  // The engine counts epochs for what it takes to be shuffled. A source in stored order asks for
+  // that if its epochs differ in another way.
   shuffle = options.Flag("shuffle");
+  shuffle |= options.Flag("counts_epochs");
   seed = options.Integer("seed", {INT64_MIN}, 0);
   const bool endless = options.IsNone("epochs");
   batching.epochs =

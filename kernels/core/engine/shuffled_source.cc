@@ -6,14 +6,15 @@ namespace tfext::engine {
 
 Status ShuffledSource::CountSplits(int64_t* count) {
   TFEXT_RETURN_IF_ERROR(CountRows(&rows_));
-  *count = (used_rows() + kSplitSize - 1) / kSplitSize;
+  const int64_t used = bounds_.start_at > 0 ? rows_ : bounds_.End(0, rows_);
+  *count = (used + kSplitSize - 1) / kSplitSize;
   return {};
 }
 
 void ShuffledSource::Begin(const Split& split) {
   permutation_ = Permutation(rows_, seed_, split.epoch);
-  first_ = next_ = split.index * kSplitSize;
-  end_ = std::min(next_ + kSplitSize, used_rows());
+  end_ = std::min((split.index + 1) * kSplitSize, bounds_.End(split.epoch, rows_));
+  first_ = next_ = std::min(std::max(split.index * kSplitSize, bounds_.Start(split.epoch)), end_);
 }
 
 Step ShuffledSource::Fill(int64_t limit, Fault* fault) {

@@ -1,6 +1,7 @@
 #ifndef KERNELS_CORE_ENGINE_SHUFFLED_SOURCE_H_
 #define KERNELS_CORE_ENGINE_SHUFFLED_SOURCE_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -10,13 +11,26 @@
 
 namespace tfext::engine {
 
+// Which places of an epoch are read, by all shards together.
+struct EpochBounds {
+  int64_t Start(int64_t epoch) const { return epoch == first_epoch ? start_at : 0; }
+  int64_t End(int64_t epoch, int64_t rows) const {
+    return rows - std::max<int64_t>(rows - Start(epoch), 0) % multiple;
+  }
+
+  // The last rows are left out unless there are so many, one for each shard.
+  int64_t multiple = 1;
+  // The first `start_at` rows of `first_epoch` have been used by an earlier job.
+  int64_t first_epoch = 0;
+  int64_t start_at = 0;
+};
+
 // Shuffles any format that can read a row by its position. Each epoch is another permutation of all
 // rows, a split is a stretch of it, and shards take its places in turn.
 class ShuffledSource : public Source {
  public:
-  // With `equal_shards`, the last rows of an epoch are left out unless every shard gets one.
-  ShuffledSource(Shard shard, int64_t seed, bool equal_shards)
-      : shard_(shard), seed_(seed), equal_shards_(equal_shards) {}
+  ShuffledSource(Shard shard, int64_t seed, EpochBounds bounds)
+      : shard_(shard), seed_(seed), bounds_(bounds) {}
 
   Status CountSplits(int64_t* count) final;
   void Begin(const Split& split) final;
@@ -38,11 +52,9 @@ class ShuffledSource : public Source {
   // Checkpoints depend on this.
   static constexpr int64_t kSplitSize = 1024;
 
-  int64_t used_rows() const { return equal_shards_ ? rows_ - rows_ % shard_.count : rows_; }
-
   Shard shard_;
   int64_t seed_;
-  bool equal_shards_;
+  EpochBounds bounds_;
   int64_t rows_ = 0;
   Permutation permutation_{0, 0, 0};
   // Places in the permutation: the split's bounds, and the next to read.

@@ -31,6 +31,8 @@ constexpr Kind kKinds[] = {
 
 Status NewDataset(const Value& options, std::unique_ptr<engine::Dataset>* dataset) {
   Options reader(options);
+  // The edges read it, for io::WithRemoteFiles().
+  reader.Text("store");
   Options::Names names;
   for (const Kind& kind : kKinds) names.push_back(kind.name);
   *dataset = kKinds[reader.Choice("source", names)].make(reader);

@@ -9,6 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from tensorflow_ext._src.remote import client
+
 _PACKAGE = Path(__file__).parents[2]
 _PREFIX = "_ops_tf"
 _REBUILD = "pip install --no-build-isolation --no-deps --force-reinstall ."
@@ -74,6 +76,7 @@ def ops() -> Any:
             raise
     else:
         hooks.install(library)
+        client.install_in_ops(library)
         return wrappers
     # Outside the handler, so that the linker's message is not chained to ours.
     raise _mismatch(f"Found TensorFlow {tf.__version__}, but a build with another C++ ABI", minors)

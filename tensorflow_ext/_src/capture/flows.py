@@ -76,6 +76,8 @@ class FlowArguments(LabelledSource):
         on_error: `"raise"` ends and delivers the open flows at damage, and raises `DataLossError`.
             `"skip"` reports it on standard error and goes on.
         max_errors: With `"skip"`, raise at the fault after so many in one iteration.
+        storage_options: For fsspec's client of a URL: its keys or endpoint, say.
+        cache_dir: A local directory that keeps what was fetched from URLs.
     """
 
     def __init__(
@@ -108,6 +110,8 @@ class FlowArguments(LabelledSource):
         shard: Any = None,
         on_error: str = "raise",
         max_errors: int | None = None,
+        storage_options: dict[str, Any] | None = None,
+        cache_dir: Any = None,
     ) -> None:
         options = given(locals(), but=["labels", "label"])
         order: list[str] = []

@@ -17,6 +17,7 @@ from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.capture.requests import capture_request
 from tensorflow_ext._src.engine.request import Arrangement, Request, Source
+from tensorflow_ext._src.remote import stores
 
 _PROTOCOLS = {"icmp": 1, "tcp": 6, "udp": 17, "icmpv6": 58, "sctp": 132}
 _EPOCH = datetime.datetime.fromtimestamp(0, datetime.timezone.utc)
@@ -146,7 +147,9 @@ def _by_paths(
     if given is None:
         raise TypeError(f"labels={labels!r} needs filenames that are known now, not a tensor")
     if labels == "directory":
-        given = native.search_subfolders(given)
+        with stores.opening(given, *map(options.get, stores.ARGUMENTS)) as (store, public):
+            found = map(os.fsdecode, native.search_subfolders(public))
+        given = [os.fsencode(store.aliases.full(path)) for path in found]
     request = capture_request(source, given, options | {"file_labels": []})
     classes = [_class_of(path, labels) for path in request.paths or ()]
     numbers = {name: number for number, name in enumerate(sorted(set(classes)))}

@@ -55,6 +55,8 @@ class PcapArguments(LabelledSource):
             reports it on standard error and goes on.
         max_errors: With `"skip"`, raise at the fault after so many in one iteration.
         batch: tensorflow-io's name for `batch_size`.
+        storage_options: For fsspec's client of a URL: its keys or endpoint, say.
+        cache_dir: A local directory that keeps what was fetched from URLs.
     """
 
     def __init__(
@@ -76,6 +78,8 @@ class PcapArguments(LabelledSource):
         on_error: str = "raise",
         max_errors: int | None = None,
         batch: int | None = None,
+        storage_options: dict[str, Any] | None = None,
+        cache_dir: Any = None,
     ) -> None:
         options = given(locals(), but=["batch", "labels", "label"])
         if batch is not None:

@@ -14,6 +14,7 @@ from typing import Any
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.engine import numbered_shards
+from tensorflow_ext._src.remote import stores
 
 # Empty for single rows. Otherwise it holds the batch size, or None if that varies.
 BatchShape = Sequence[int | None]
@@ -22,7 +23,11 @@ BatchShape = Sequence[int | None]
 def given(arguments: Mapping[str, Any], but: Iterable[str] = ()) -> dict[str, Any]:
     """Returns a function's `locals()` at its start as options for the core."""
     left_out = {"self", "filenames", *but}
-    return {name: checks.plain(value) for name, value in arguments.items() if name not in left_out}
+    return {
+        name: value if name in stores.ARGUMENTS else checks.plain(value)
+        for name, value in arguments.items()
+        if name not in left_out
+    }
 
 
 @dataclass(frozen=True)
@@ -77,9 +82,11 @@ class Request:
         reporter: native.Reporter | None = None,
     ) -> None:
         self.source, self.options = source, dict(options)
+        # These may hold secrets, so the core gets only the name of their store.
+        self._storage = [self.options.pop(name, None) for name in stores.ARGUMENTS]
         self.arrangement = arrangement or Arrangement()
         self.reporter = reporter or native.Reporter()
-        self.core = native.Dataset({"source": source, **options})
+        self.core = native.Dataset({"source": source, **self.options})
         self.paths: list[bytes] | None = None
         self.filenames: Any = None
 
@@ -92,11 +99,17 @@ class Request:
         """Finds the files that the argument `filenames` stands for, and returns the request."""
         names = checks.static_paths(filenames, standard_input=standard_input)
         self.filenames = filenames if names is None else None
-        if names is None:
-            return self.of_paths(None)
-        paths = self.core.resolve(names, self.reporter)
-        numbered_shards.warn_of_missing(names, paths, self.reporter)
+        with stores.opening(names, *self._storage) as (store, public):
+            self.use_store(store)
+            paths = None if names is None else self.core.resolve(public, self.reporter)
+        numbered_shards.warn_of_missing(public, paths or [], self.reporter)
         return self.of_paths(paths)
+
+    def use_store(self, store: stores.Store) -> None:
+        """Makes the core read remote files with these settings."""
+        if store.name:
+            self.options["store"] = store.name
+            self.core = native.Dataset({"source": self.source, **self.options})
 
     def changed(self, **options: Any) -> Request:
         """Returns a request for the same files with some other options."""
@@ -108,7 +121,10 @@ class Request:
         return [Output(**described) for described in self.core.outputs(batch)]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Request, (self.source, self.options, self.arrangement), {"paths": self.paths}
+        # Unpickling a store makes its name known in that process.
+        store = stores.named(self.options["store"]) if "store" in self.options else None
+        state = {"paths": self.paths, "_store": store}
+        return Request, (self.source, self.options, self.arrangement), state
 
 
 class Source:

@@ -57,7 +57,7 @@ def _ragged_rows(ragged: Any) -> list[Any]:
         values = conversion.as_array(ragged.values)
         return [values[start:end] for start, end in bounds]
     inner = _ragged_rows(ragged.values)
-    rows = []
+    rows: list[Any] = []
     for start, end in bounds:
         if len({part.shape for part in inner[start:end]}) > 1:
             raise ValueError(f"row {len(rows)} is ragged itself, and a record holds an array")

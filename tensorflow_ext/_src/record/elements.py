@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.engine.request import Arrangement
-from tensorflow_ext._src.record import nesting
-from tensorflow_ext._src.record.schema import Schema
+from tensorflow_ext._src.record import nesting, pictures
+from tensorflow_ext._src.record.schema import Schema, Shape
 
 
 def named(schema: Schema, key: str) -> list[str]:
@@ -32,11 +34,14 @@ def _parents(name: str, schema: Schema) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class RecordArrangement(Arrangement):
-    """Also nests the outputs."""
+    """Also decodes images, and nests the outputs."""
 
     nested: frozenset[str] = frozenset()
+    images: tuple[tuple[str, Shape], ...] = ()
 
     def __call__(self, outputs: dict[str, Any]) -> Any:
+        for name, shape in self.images:
+            outputs[name] = _decoded(outputs[name], shape, name)
         if self.label is None:
             return nesting.nested(outputs, self.nested)
         if isinstance(self.label, str):
@@ -54,13 +59,22 @@ class RecordArrangement(Arrangement):
         return nesting.nested(inside, inside)
 
 
+def _decoded(files: Any, shape: Shape, name: str) -> Any:
+    if isinstance(files, np.ndarray):
+        return pictures.decoded(files, shape, name)
+    from tensorflow_ext._src.tfdata import record_images
+
+    return record_images.decoded(files, shape)
+
+
 def arrangement(schema: Schema, label: str | tuple[str, ...] | None = None) -> Arrangement:
     """Returns how the outputs of these fields make up an element."""
     nested = [name for name, field in schema.items() if field.nested]
     for name in nested:
         if clash := next((parent for parent in _parents(name, schema) if parent in schema), None):
             raise ValueError(f"the key {clash!r} cannot be both a field and the dict of {name!r}")
-    if not nested:
+    images = tuple((name, f.shape) for name, f in schema.items() if f.encoding == "image")
+    if not nested and not images:
         return Arrangement(label)
     shapes = {f"{name}_shape" for name in nested} - schema.keys()
-    return RecordArrangement(label, nested=frozenset({*nested, *shapes}))
+    return RecordArrangement(label, nested=frozenset({*nested, *shapes}), images=images)

@@ -103,6 +103,9 @@ def _merge_fields(a: Field, b: Field) -> Field | None:
     if (a.dtype_name, len(a.shape)) != (b.dtype_name, len(b.shape)):
         return None
     shape = schemas.widened(a.shape, b.shape)
+    if a.encoding == b.encoding == "image":
+        sizes = (None, None) if None in shape else shape[:2]
+        return Field([*sizes, shape[2]], "uint8", "image", nested=a.nested) if shape[2] else None
     if a.encoding == b.encoding and (a.encoding == "tensor" or shape.count(None) <= 1):
         return Field(shape, a.dtype_name, a.encoding, nested=a.nested)
     # One writer had Python ints and another NumPy's. "auto" reads both.

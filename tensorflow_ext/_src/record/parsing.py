@@ -23,6 +23,8 @@ def parse_records(
     pad: bool | Mapping[str, Sequence[int | None]] = False,
     pad_to_multiple: int = 1,
     shapes: bool = True,
+    pad_value: float | Mapping[str, Any] = 0,
+    truncate: bool = False,
 ) -> dict[str, Any]:
     """Parses a batch of `Example`s or `SequenceExample`s, or one, into a dict of tensors.
 
@@ -35,17 +37,21 @@ def parse_records(
     Args:
         serialized: A vector of strings, or a scalar.
         schema: A `tf.TensorSpec` or `Field` for each key.
-        pad: Fields with a `None` size are ragged in a batch. True pads them with zeros to the
+        pad: Fields with a `None` size are ragged in a batch. True pads them to the
             largest in the batch. `{key: shape}` does so too, and pads those keys to a fixed shape.
         pad_to_multiple: Rounds the sizes up that padding takes from the batch.
         shapes: Gives each padded field's true shapes as `<key>_shape`.
+        pad_value: What numbers are padded with, or a dict of a value for some keys.
+        truncate: Cut a record that is larger than its shape in `pad`. Otherwise it is an error.
     """
     records = tf.convert_to_tensor(serialized, dtype_hint=tf.string)
     if records.dtype != tf.string:
         raise TypeError(f"serialized must be strings, got {records.dtype.name}")
     fields = as_schema(schema)
-    options = schema_options(fields, pad)
-    options |= checks.plain({"pad_to_multiple": pad_to_multiple, "shapes": shapes})
+    options = schema_options(fields, pad, pad_value)
+    options |= checks.plain(
+        {"pad_to_multiple": pad_to_multiple, "shapes": shapes, "truncate": truncate}
+    )
     request = Request("records", options, elements.arrangement(fields))
     batch: dict[str, Any] = parse_rows(request, records, what="serialized")
     return batch

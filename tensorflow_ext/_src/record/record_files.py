@@ -11,6 +11,7 @@ from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.record import elements, manifest, recipe
 from tensorflow_ext._src.record.schema import Field, Schema
+from tensorflow_ext._src.remote import stores
 from tensorflow_ext.errors import DataError
 
 
@@ -22,6 +23,8 @@ class RecordFile:
     records: int | None = None
     size: int | None = None
     schema: Schema | None = None
+    # Whether TensorFlow Datasets has listed it, with `records`.
+    is_listed: bool = False
 
     @property
     def has_manifest(self) -> bool:
@@ -115,9 +118,10 @@ def infer_schema(filenames: Any, limit: int | None = None) -> dict[str, Field]:
     names = checks.static_paths(filenames)
     if names is None:
         raise ValueError("infer_schema needs file names that are known now, not a symbolic tensor")
-    files = resolve(names)
-    stored = stored_schema(files) if all(file.has_manifest for file in files) else None
-    return require_fields(stored or sample_schema(files, (), max_records), names)
+    with stores.opening(names) as (_, names):
+        files = resolve(names)
+        stored = stored_schema(files) if all(file.has_manifest for file in files) else None
+        return require_fields(stored or sample_schema(files, (), max_records), names)
 
 
 def require_fields(schema: Schema, names: Sequence[bytes]) -> Schema:

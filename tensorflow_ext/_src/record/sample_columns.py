@@ -10,7 +10,7 @@ import numpy as np
 
 from tensorflow_ext._src.base import conversion
 from tensorflow_ext._src.base.conversion import Array
-from tensorflow_ext._src.record import nesting
+from tensorflow_ext._src.record import nesting, pictures
 from tensorflow_ext._src.record.schema import Field, Schema, Shape, fits, widened
 
 
@@ -33,7 +33,7 @@ class Column:
         """The type of the elements in the record."""
         if self.encoding == "tensor":
             return self.dtype
-        if self.encoding == "raw" or self.dtype == "string":
+        if self.encoding in ("raw", "image") or self.dtype == "string":
             return "string"
         return "float32" if "float" in self.dtype else "int64"
 
@@ -66,11 +66,11 @@ def declared_columns(schema: Schema) -> Columns:
             encoding = "list" if native else "tensor"
         if encoding == "list" and field.dtype_name == "float64":
             raise ValueError(f"schema[{key!r}]: a float_list would round float64 values")
-        if encoding != "tensor" and field.shape.count(None) > 1:
+        if encoding in ("list", "raw") and field.shape.count(None) > 1:
             raise ValueError(f"schema[{key!r}]: encoding {encoding!r} allows only one None size")
         column = _column_of(field, encoding)
         default = field.default
-        if default is None and None in field.shape:
+        if default is None and None in field.shape and encoding != "image":
             default = np.empty([size or 0 for size in field.shape], column.numpy_dtype)
         columns[key] = replace(column, default=default, declared=True)
     return columns
@@ -157,6 +157,9 @@ def _check_keys(sample: Mapping[Any, Any], columns: Columns, settled: bool) -> N
 
 
 def _first(value: Any) -> tuple[Array, Column]:
+    if pictures.is_picture(value):
+        shape = (None, None, pictures.channels_of(value))
+        return _fit(value, Column("uint8", np.dtype(np.uint8), shape, "image"))
     array = conversion.as_array(value)
     dtype = conversion.dtype_name(array.dtype)
     # A Python int of 2**63 or more comes out as uint64, which no int64_list holds.
@@ -169,6 +172,8 @@ def _first(value: Any) -> tuple[Array, Column]:
 
 
 def _fit(value: Any, column: Column) -> tuple[Array, Column]:
+    if column.encoding == "image":
+        return conversion.as_array(pictures.encoded(value, column.shape[2])), column
     declared = column.declared
     if (
         type(value) is int

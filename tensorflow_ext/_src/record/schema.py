@@ -50,6 +50,8 @@ class Field:
         encoding: `"tensor"` (a serialized TensorProto), `"list"` (a native list, reshaped and
             cast with a range check) or `"raw"` (little-endian bytes). `"auto"` reads a bytes
             feature as a tensor unless `dtype` is string, and anything else as a list.
+            `"image"` is a JPEG or PNG file, read as uint8 `[height, width, channels]` and scaled
+            to `shape` if that is fixed.
         default: For records that lack the key. It is broadcast to `shape`.
         sequence: True reads a SequenceExample's feature list, whose steps are the first
             dimension. False reads a plain feature. `None` takes whichever the record has.
@@ -74,7 +76,9 @@ class Field:
     ) -> None:
         self.shape = as_shape("shape", shape)
         self.dtype_name = conversion.dtype_name(dtype)
-        self.encoding: str = checks.choice("encoding", encoding, ("auto", "tensor", "list", "raw"))
+        self.encoding: str = checks.choice(
+            "encoding", encoding, ("auto", "tensor", "list", "raw", "image")
+        )
         self.sequence = None if sequence is None else checks.flag("sequence", sequence)
         self.key = key
         self.nested = checks.flag("nested", nested)
@@ -88,7 +92,20 @@ class Field:
             raise ValueError("a sequence needs a first dimension, for its steps")
         if encoding in ("list", "raw") and self.shape[sequence is not False :].count(None) > 1:
             raise ValueError(f"encoding {encoding!r} stores no shape, so only one size can be None")
+        if encoding == "image":
+            self._check_image(is_plain=default is None and not sequence)
         self.default = None if default is None else self._broadcast(default)
+
+    def _check_image(self, *, is_plain: bool) -> None:
+        sizes, channels = self.shape[:2], self.shape[2:]
+        has_sizes = sizes == (None, None) or all(sizes)
+        if self.dtype_name != "uint8" or channels not in ((1,), (3,), (4,)) or not has_sizes:
+            raise ValueError(
+                "an image is uint8 [height, width, channels], with 1, 3 or 4 channels and both"
+                f" sizes or neither; got {self.dtype_name} {list(self.shape)}"
+            )
+        if not is_plain:
+            raise ValueError("an image has no default, and is no sequence")
 
     def _broadcast(self, default: Any) -> npt.NDArray[Any]:
         try:
@@ -155,25 +172,53 @@ def as_schema(schema: Any) -> Schema:
     return fields
 
 
-def schema_options(schema: Schema, pad: Any) -> dict[str, Any]:
+def field_options(name: str, field: Field) -> dict[str, Any]:
+    """Returns a field as the core takes it. To the core, an image is a string."""
+    if field.encoding == "image":
+        field = Field([], "string", "list", key=field.key)
+    return {
+        "name": name,
+        "key": name if field.key is None else field.key,
+        "dtype": field.dtype_name,
+        "shape": field.shape,
+        "encoding": field.encoding,
+        "sequence": field.sequence,
+        "default": b""
+        if field.default is None
+        else native.encode_tensor(field.default, field.dtype_name),
+    }
+
+
+def schema_options(schema: Schema, pad: Any, pad_value: Any = 0) -> dict[str, Any]:
     """Returns the core's options `schema` and `pad`."""
-    fields = [
-        {
-            "name": name,
-            "key": name if field.key is None else field.key,
-            "dtype": field.dtype_name,
-            "shape": field.shape,
-            "encoding": field.encoding,
-            "sequence": field.sequence,
-            "default": b""
-            if field.default is None
-            else native.encode_tensor(field.default, field.dtype_name),
-        }
-        for name, field in schema.items()
-    ]
+    fields = {name: field_options(name, field) for name, field in schema.items()}
     if isinstance(pad, Mapping):
         pad = {name: as_shape(f"pad[{name!r}]", shape) for name, shape in pad.items()}
-    return {"schema": fields, "pad": checks.plain(pad)}
+    pad = checks.plain(pad)
+    shaped = pad if isinstance(pad, dict) else {}
+    pads = isinstance(pad, dict) or bool(pad)
+    padded = {name: f for name, f in schema.items() if name in shaped or (pads and None in f.shape)}
+    for name, field in padded.items():
+        if field.encoding == "image":
+            raise ValueError(f"the image {name!r} cannot be padded; give its Field a fixed shape")
+    for name, value in _pad_values(checks.plain(pad_value), padded, pads=pads).items():
+        dtype = padded[name].dtype_name
+        try:
+            element = conversion.cast(conversion.as_array(value), dtype).reshape(())
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"pad_value {value!r} does not fit {name!r}: {error}") from None
+        fields[name]["pad_value"] = element.item() if dtype == "string" else element.tobytes()
+    return {"schema": list(fields.values()), "pad": pad}
+
+
+def _pad_values(given: Any, padded: Schema, *, pads: bool) -> dict[str, Any]:
+    if not isinstance(given, dict | int | float):
+        raise TypeError(f"pad_value must be a number or a dict of values, got {given!r}")
+    if given != 0 and not pads:
+        raise ValueError("pad_value needs pad=True")
+    if isinstance(given, dict):
+        return {checks.choice("a key in pad_value", key, padded): given[key] for key in given}
+    return {name: given for name, f in padded.items() if given != 0 and f.dtype_name != "string"}
 
 
 def to_json(schema: Schema) -> dict[str, Any]:

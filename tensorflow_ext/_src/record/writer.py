@@ -245,7 +245,7 @@ def write_records(
         schema: For some or all keys: checks each sample, and sets the dtype of Python numbers and
             the encoding. A key with a default or a varying size may be missing.
         max_file_bytes: Starts a new file before one would exceed this, counted uncompressed.
-        compression: `"gzip"` or `None`. Compressed files cannot be shuffled or gathered.
+        compression: `"gzip"` or `None`. It is written in small members, so it can be shuffled.
         overwrite: Replaces a dataset that is there, but only once the new one is complete.
         progress: Shows a bar on standard error. By default, if that is a terminal.
         part: A name or number for this process's share. When all are done, call `merge_records`.

@@ -79,6 +79,7 @@ def _stored_records(records: RecordDataset, may_index: bool) -> Examples | None:
     if (
         any((options.get(name, usual) or None) != (usual or None) for name, usual in _WHOLE.items())
         or not options["has_length"]
+        or options["blocks"]  # By position, each record would be a request.
         or (count is None and not may_index)
     ):
         return None

@@ -41,6 +41,8 @@ class LibsvmArguments(Source):
         on_error: `"raise"` delivers the rows before a bad one and raises. `"skip"` reports it on
             standard error and goes on.
         max_errors: With `"skip"`, raise at the fault after so many in one iteration.
+        storage_options: For fsspec's client of a URL: its keys or endpoint, say.
+        cache_dir: A local directory that keeps what was fetched from URLs.
     """
 
     def __init__(
@@ -69,6 +71,8 @@ class LibsvmArguments(Source):
         shard_by: str = "row",
         on_error: str = "raise",
         max_errors: int | None = None,
+        storage_options: dict[str, Any] | None = None,
+        cache_dir: Any = None,
     ) -> None:
         options = given(locals(), but=["label", "query_file"])
         options["dtype"] = text_checks.type_name(dtype)

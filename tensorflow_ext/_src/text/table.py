@@ -9,6 +9,7 @@ from typing import Any
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.engine.request import Arrangement, Request, Source, given
+from tensorflow_ext._src.remote import stores
 from tensorflow_ext._src.text import arrow_input, text_checks
 from tensorflow_ext.columns import Column
 
@@ -103,6 +104,8 @@ class TableArguments(Source):
         on_error: `"raise"` delivers the rows before a bad one and raises. `"skip"` reports it on
             standard error and goes on.
         max_errors: With `"skip"`, raise at the fault after so many in one iteration.
+        storage_options: For fsspec's client of a URL: its keys or endpoint, say.
+        cache_dir: A local directory that keeps what was fetched from URLs.
     """
 
     def __init__(
@@ -139,6 +142,8 @@ class TableArguments(Source):
         shard_by: str = "row",
         on_error: str = "raise",
         max_errors: int | None = None,
+        storage_options: dict[str, Any] | None = None,
+        cache_dir: Any = None,
     ) -> None:
         options = given(locals(), but=["label"])
         if columns is None:
@@ -162,7 +167,8 @@ def _request(filenames: Any, options: dict[str, Any], arrangement: Arrangement) 
         if request.paths is None:
             return request
         first = request.paths[0]
-    lengths = arrow_input.vector_lengths(first, options["columns"])
+    with stores.using(stores.named(request.options.get("store", ""))):
+        lengths = arrow_input.vector_lengths(first, options["columns"])
     return request if lengths is None else request.changed(vector_lengths=lengths)
 
 

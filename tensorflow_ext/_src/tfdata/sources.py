@@ -59,7 +59,7 @@ class RecordDataset(RecordArguments, TfSource):
 
     @unconverted
     def gather(self, indices: Any) -> Any:
-        """Reads records by their position in the files, whatever the shuffling and the shard.
+        """Reads records by their position in the subset, whatever the shuffling and the shard.
 
         A vector of positions gives one batch, a scalar one record, and a dataset of either gives
         a dataset. A record that cannot be read is an error under either `on_error`.

@@ -26,6 +26,9 @@ Status CheckSchema(const Schema& schema) {
       problem = "a sequence needs a dimension for its steps";
     } else if (!field.pad_shape.empty() && field.pad_shape.size() != field.shape.size()) {
       problem = "its padded shape has another rank";
+    } else if (!field.pad_value.empty() && field.dtype->kind != TypeKind::kString &&
+               field.pad_value.size() != field.dtype->size) {
+      problem = "its pad_value is not of its dtype";
     } else if (field.pad_multiple < 1) {
       problem = "pad_to_multiple must be positive";
     }

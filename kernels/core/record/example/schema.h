@@ -49,6 +49,10 @@ struct FieldSpec {
   // If not empty, the size to pad each dimension to, or kAnySize for the largest in the batch.
   std::vector<int64_t> pad_shape;
   int64_t pad_multiple = 1;
+  // The bytes of one number, or the string. Empty for zeros.
+  std::string pad_value;
+  // Whether a value that is larger than `pad_shape` is cut to it.
+  bool truncates = false;
 
   // The number of dimensions up to the last varying one; 0 for a fixed shape.
   size_t ragged_rank() const { return batch::RaggedRank(shape); }

@@ -11,7 +11,8 @@ namespace tfext::record {
 namespace {
 
 constexpr std::string_view kMagic = "TFEXTIDX";
-constexpr uint32_t kVersion = 1;
+// Version 2 adds gzip members. An index without any is written as version 1.
+constexpr uint32_t kVersion = 2;
 constexpr uint64_t kEndSize = 4096;
 
 bool IsPlausible(const std::vector<uint64_t>& offsets) {
@@ -34,9 +35,14 @@ Status DecodeOurs(std::string_view bytes, RecordIndex* index, bool* valid) {
   index->identity.ends_crc = cursor.Read<uint32_t>();
   index->identity.size = cursor.Read<uint64_t>();
   const auto count = cursor.Read<uint64_t>();
-  if (version != kVersion || count >= cursor.remaining() / sizeof(uint64_t)) return {};
+  if (version == 0 || count >= cursor.remaining() / sizeof(uint64_t)) return {};
   index->offsets.resize(count + 1);
   for (uint64_t& offset : index->offsets) offset = cursor.Read<uint64_t>();
+  const uint64_t members = version == 1 ? 0 : cursor.Read<uint64_t>();
+  if (members > cursor.remaining() / sizeof(MemberStart)) return {};
+  index->members.resize(members);
+  for (MemberStart& start : index->members)
+    start = {cursor.Read<uint64_t>(), cursor.Read<uint64_t>()};
   const uint32_t crc = Crc32c(bytes.substr(0, bytes.size() - cursor.remaining()));
   *valid = cursor.remaining() == sizeof crc && cursor.Read<uint32_t>() == crc;
   return {};
@@ -85,14 +91,17 @@ Status Identify(const io::File& file, FileIdentity* identity) {
   return {};
 }
 
-Status BuildIndex(const io::FileSystem& files, const std::string& path, io::Progress progress,
-                  RecordIndex* index) {
+Status BuildIndex(const io::FileSystem& files, const std::string& path,
+                  const io::Progress& progress, RecordIndex* index) {
   *index = {};
   std::unique_ptr<io::File> file;
   TFEXT_RETURN_IF_ERROR(files.Open(path, &file));
   TFEXT_RETURN_IF_ERROR(Identify(*file, &index->identity));
   RecordReader reader;
-  TFEXT_RETURN_IF_ERROR(reader.Open(files, path, std::move(progress)));
+  TFEXT_RETURN_IF_ERROR(reader.Open(files, path, progress));
+  if (reader.input().compression() == io::Compression::kGzip) {
+    TFEXT_RETURN_IF_ERROR(ScanMembers(*file, progress, &index->members));
+  }
   Status fault;
   for (Step step; (step = reader.Next(nullptr, &fault)) != Step::kEnd;) {
     if (step == Step::kFault && fault.code() != Code::kDataLoss) return fault;
@@ -107,11 +116,16 @@ Status BuildIndex(const io::FileSystem& files, const std::string& path, io::Prog
 
 std::string EncodeIndex(const RecordIndex& index) {
   std::string bytes(kMagic);
-  Append(kVersion, &bytes);
+  Append<uint32_t>(index.members.empty() ? 1 : kVersion, &bytes);
   Append(index.identity.ends_crc, &bytes);
   Append(index.identity.size, &bytes);
   Append<uint64_t>(index.count(), &bytes);
   for (const uint64_t offset : index.offsets) Append(offset, &bytes);
+  if (!index.members.empty()) Append<uint64_t>(index.members.size(), &bytes);
+  for (const MemberStart& start : index.members) {
+    Append(start.stored, &bytes);
+    Append(start.plain, &bytes);
+  }
   Append(Crc32c(bytes), &bytes);
   return bytes;
 }
@@ -125,7 +139,8 @@ Status DecodeIndex(std::string_view bytes, const io::File& file,
   bool valid = false;
   if (StartsWith(bytes, kMagic)) {
     TFEXT_RETURN_IF_ERROR(DecodeOurs(bytes, &decoded, &valid));
-    valid = valid && decoded.identity == identity && IsPlausible(decoded.offsets);
+    valid = valid && decoded.identity == identity && IsPlausible(decoded.offsets) &&
+            ArePlausible(decoded.members, identity.size);
   } else if (DecodeDali(bytes, &decoded) && IsPlausible(decoded.offsets)) {
     decoded.identity = identity;
     TFEXT_RETURN_IF_ERROR(AgreesWithHeaders(decoded, file, &valid));

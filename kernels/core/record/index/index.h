@@ -12,6 +12,7 @@
 #include "kernels/core/base/status.h"
 #include "kernels/core/io/file.h"
 #include "kernels/core/io/input_stream.h"
+#include "kernels/core/record/index/members.h"
 
 namespace tfext::record {
 
@@ -31,6 +32,7 @@ struct RecordIndex {
   FileIdentity identity;
   // Each record's start and then the end of the last, in decompressed bytes.
   std::vector<uint64_t> offsets = {0};
+  Members members;
   // Of a scan: the first entry that is a damaged stretch and not a record, and what is wrong.
   int64_t first_damaged = -1;
   Status damage;
@@ -39,8 +41,8 @@ struct RecordIndex {
 };
 
 // Scans the headers. Payloads are not checked.
-Status BuildIndex(const io::FileSystem& files, const std::string& path, io::Progress progress,
-                  RecordIndex* index);
+Status BuildIndex(const io::FileSystem& files, const std::string& path,
+                  const io::Progress& progress, RecordIndex* index);
 
 std::string EncodeIndex(const RecordIndex& index);
 

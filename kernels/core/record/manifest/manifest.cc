@@ -15,7 +15,9 @@ constexpr int64_t kVersion = 1;
 Status CheckField(const std::string& key, const Value& field) {
   Options options(field);
   if (DTypeByName(options.Text("dtype")) == nullptr) options.Fail("its dtype is not known");
-  if (!EncodingByName(options.Text("encoding"))) options.Fail("its encoding is not known");
+  // To the core a picture is a string, which Python decodes.
+  const std::string encoding = options.Text("encoding");
+  if (encoding != "image" && !EncodingByName(encoding)) options.Fail("its encoding is not known");
   if (const auto* sizes = options.Get("shape").As<Value::List>()) {
     for (const Value& size : *sizes) {
       if (!size.is_none()) options.CheckInteger("a size", size, {kAnySize});

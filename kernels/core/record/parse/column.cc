@@ -195,7 +195,7 @@ Status Column::AddSequence(std::string_view feature_list, Cell* cell) {
 Status Column::CheckSize(const Cell& cell, size_t record_size) const {
   const size_t rank = spec_.shape.size();
   const int64_t* const shape = dims(cell.first_dim);
-  for (size_t i = 0; i < spec_.pad_shape.size(); ++i) {
+  for (size_t i = 0; i < spec_.pad_shape.size() && !spec_.truncates; ++i) {
     if (spec_.pad_shape[i] != kAnySize && shape[i] > spec_.pad_shape[i]) {
       return InvalidArgument("expected at most the padded shape ", ShapeText(spec_.pad_shape),
                              ", found ", ShapeText(shape, rank));

@@ -41,19 +41,21 @@ void ForEachStretch(const Column& column, size_t level, const Visit& visit) {
   }
 }
 
-// Copies a packed array into the corner of a larger one. Its dimensions after the first `rank` are
-// the same in both. Returns the end of what it read.
-const char* CopyIntoCorner(const char* in, const int64_t* dims, const size_t* strides, size_t rank,
-                           char* out) {
+// Copies a packed array into the corner of one with the sizes `room`, and leaves out what does not
+// fit. The dimensions after the first `rank` are the same in both. Returns the end of what it read.
+const char* CopyIntoCorner(const char* in, const int64_t* dims, const int64_t* room,
+                           const size_t* strides, size_t rank, char* out) {
+  const int64_t kept = std::min(dims[0], room[0]);
   if (rank == 1) {
-    const size_t size = dims[0] * strides[1];
-    std::memcpy(out, in, size);
-    return in + size;
+    std::memcpy(out, in, kept * strides[1]);
+    return in + dims[0] * strides[1];
   }
-  for (int64_t i = 0; i < dims[0]; ++i) {
-    in = CopyIntoCorner(in, dims + 1, strides + 1, rank - 1, out + i * strides[1]);
+  for (int64_t i = 0; i < kept; ++i) {
+    in = CopyIntoCorner(in, dims + 1, room + 1, strides + 1, rank - 1, out + i * strides[1]);
   }
-  return in;
+  size_t cut = (dims[0] - kept) * strides[rank];
+  for (size_t level = 1; level < rank; ++level) cut *= dims[level];
+  return in + cut;
 }
 
 }  // namespace
@@ -165,7 +167,7 @@ Status ColumnWriter::AllocateDense(bool single, size_t input_bytes, batch::Batch
   TFEXT_RETURN_IF_ERROR(AllocateNumbers(batch, sink, &shapes));
   for (const Column::Cell& cell : column_.cells()) {
     for (size_t i = 0; i < rank; ++i, shapes += sizeof(int64_t)) {
-      Store(column_.dims(cell.first_dim)[i], shapes);
+      Store(std::min(column_.dims(cell.first_dim)[i], padded_[i]), shapes);
     }
   }
   return {};
@@ -185,15 +187,18 @@ void ColumnWriter::Write(size_t first_row, size_t end_row) const {
       }
     } else if (cell.is_sequence) {
       char* out = values_ + row * strides_[0];
-      for (size_t i = 0; i < cell.pieces; ++i, out += strides_[1]) {
+      const size_t steps = std::min<size_t>(cell.pieces, padded_[0]);
+      for (size_t i = 0; i < steps; ++i, out += strides_[1]) {
         WritePadded(column_.piece(cell.first_piece + i), 1, out);
       }
-      std::memset(out, 0, strides_[0] - cell.pieces * strides_[1]);
+      Pad(out, strides_[0] - steps * strides_[1]);
     } else {
       const Column::Piece& piece = column_.piece(cell.first_piece);
       const std::string_view bytes = piece.values.bytes;
       char* const out = values_ + row * strides_[0];
-      if (piece.values.form != Values::Form::kPlain || bytes.size() != strides_[0]) {
+      if (piece.values.form != Values::Form::kPlain || bytes.size() != strides_[0] ||
+          (column_.spec().truncates &&
+           !std::equal(padded_.begin(), padded_.end(), column_.dims(piece.first_dim)))) {
         WritePadded(piece, 0, out);
       } else if (bytes.data() != out) {  // Else they were read into their place.
         std::memcpy(out, bytes.data(), bytes.size());
@@ -209,9 +214,9 @@ void ColumnWriter::WritePadded(const Column::Piece& piece, size_t level, char* o
   // Trailing dimensions without padding are copied in one go.
   size_t rank = padded_.size() - level;
   while (rank > 0 && dims[rank - 1] == padded_[level + rank - 1]) --rank;
-  if (rank <= 1 || size == 0) {
+  if ((rank <= 1 && size <= strides_[level]) || size == 0) {
     Decode(piece.values, dtype, out);
-    if (size < strides_[level]) std::memset(out + size, 0, strides_[level] - size);
+    if (size < strides_[level]) Pad(out + size, strides_[level] - size);
     return;
   }
   const char* packed = piece.values.bytes.data();
@@ -221,8 +226,24 @@ void ColumnWriter::WritePadded(const Column::Piece& piece, size_t level, char* o
     Decode(piece.values, dtype, decoded.data());
     packed = decoded.data();
   }
-  std::memset(out, 0, strides_[level]);
-  CopyIntoCorner(packed, dims, strides_.data() + level, rank, out);
+  Pad(out, strides_[level]);
+  CopyIntoCorner(packed, dims, padded_.data() + level, strides_.data() + level, rank, out);
+}
+
+void ColumnWriter::Pad(char* out, size_t size) const {
+  const FieldSpec& spec = column_.spec();
+  if (spec.pad_value.empty() || size == 0) {
+    std::memset(out, 0, size);
+    return;
+  }
+  if (spec.dtype->kind == TypeKind::kString) {
+    Store(std::string_view(spec.pad_value), out);
+  } else {
+    spec.pad_value.copy(out, spec.dtype->size);
+  }
+  for (size_t done = spec.dtype->size; done < size; done *= 2) {
+    std::memcpy(out + done, out, std::min(done, size - done));
+  }
 }
 
 }  // namespace tfext::record

@@ -34,6 +34,7 @@ class ColumnWriter {
   Status AllocateRagged(size_t input_bytes, batch::BatchSink* sink);
   Status AllocateDense(bool single, size_t input_bytes, batch::BatchSink* sink);
   void WritePadded(const Column::Piece& piece, size_t level, char* out) const;
+  void Pad(char* out, size_t size) const;
 
   const Column& column_;
   char* values_ = nullptr;

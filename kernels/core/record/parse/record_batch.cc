@@ -127,6 +127,7 @@ Status RecordBatch::Add(std::string_view record) {
       columns_[i].LearnPattern(found.entry);
     }
   }
+  if (lists_records_) records_.push_back(record);
   ++rows_;
   input_bytes_ += record.size();
   return {};
@@ -171,6 +172,7 @@ Status RecordBatch::Write(bool single, const Workers& workers, batch::BatchSink*
 
 void RecordBatch::Clear() {
   for (Column& column : columns_) column.Clear();
+  records_.clear();
   rows_ = 0;
   input_bytes_ = 0;
 }

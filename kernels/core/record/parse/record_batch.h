@@ -38,6 +38,11 @@ class RecordBatch {
   // Allocates each field's outputs in turn, and fills them.
   Status Write(bool single, const Workers& workers, batch::BatchSink* sink) const;
 
+  // From now on, records() has those that were added.
+  void ListRecords() { lists_records_ = true; }
+  const std::vector<std::string_view>& records() const { return records_; }
+
+  const Column& column(size_t field) const { return columns_[field]; }
   size_t rows() const { return rows_; }
   void Clear();
 
@@ -71,6 +76,8 @@ class RecordBatch {
   // The slots of the last record's entries, which the next is likely to repeat.
   std::vector<size_t> usual_slots_;
   std::vector<Found> found_;
+  bool lists_records_ = false;
+  std::vector<std::string_view> records_;
   size_t rows_ = 0;
   size_t input_bytes_ = 0;
 };

@@ -31,6 +31,7 @@ FieldSpec ReadField(Options& options) {
     field.section = *sequence ? Section::kFeatureLists : Section::kFeatures;
   }
   field.default_value = options.Text("default");
+  field.pad_value = options.Text("pad_value");
   return field;
 }
 
@@ -40,7 +41,7 @@ void SetPadShape(Options& options, const Value& given, FieldSpec* field) {
   bool fits = sizes.size() == field->shape.size();
   for (size_t i = 0; fits && i < sizes.size(); ++i) {
     if (sizes[i] == kAnySize) continue;
-    fits = sizes[i] >= field->shape[i];
+    fits = field->truncates || sizes[i] >= field->shape[i];
     field->pad_shape[i] = sizes[i];
   }
   if (fits) return;
@@ -65,10 +66,24 @@ bool ReadPad(Options& options, const std::map<std::string, FieldSpec*>& fields) 
 
 }  // namespace
 
+Schema ReadFields(Options& options, std::string_view name) {
+  Schema fields;
+  if (options.Get(name).is_none()) return fields;
+  options.ForEach(name, [&](Options& field) { fields.push_back(ReadField(field)); });
+  return fields;
+}
+
 SchemaOptions::SchemaOptions(Options& options) {
   options.ForEach("schema", [this](Options& field) { batched_.push_back(ReadField(field)); });
   std::map<std::string, FieldSpec*> by_name;
-  for (FieldSpec& field : batched_) by_name[field.name] = &field;
+  const bool truncates = options.Flag("truncate");
+  if (truncates && options.Get("pad").As<Value::Dict>() == nullptr) {
+    options.Fail("truncate=True needs fixed shapes, as in pad={key: shape}");
+  }
+  for (FieldSpec& field : batched_) {
+    by_name[field.name] = &field;
+    field.truncates = truncates;
+  }
   const bool pads = ReadPad(options, by_name);
   const Packing padded = options.Flag("shapes") ? Packing::kPaddedWithShapes : Packing::kPadded;
   const int64_t multiple = options.Integer("pad_to_multiple", {1, int64_t{1} << 31U});

@@ -9,6 +9,9 @@
 
 namespace tfext::record {
 
+// Reads an option that is a list of fields. It may be absent.
+Schema ReadFields(Options& options, std::string_view name);
+
 // The options that RecordDataset and parse_records share: the schema, and how to pad.
 class SchemaOptions {
  public:

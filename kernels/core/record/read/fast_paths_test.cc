@@ -96,9 +96,11 @@ class LargeRecords : public testing::Test {
         3, [&](std::function<void()> work) { threads.emplace_back(std::move(work)); }};
     engine::FaultPolicy faults(&reporter, false);
     batch::TestSink sink;
-    const auto source = NewRecordSource(
-        {&memory, &files.paths, shard, false, &reporter, &faults, &sink, workers, nullptr},
-        {&files, &table, &schema_, SchemaOrigin::kStated, std::nullopt, false});
+    const auto source =
+        NewRecordSource(
+            {&memory, &files.paths, shard, false, &reporter, &faults, &sink, workers, nullptr},
+            {&files, &table, &schema_, SchemaOrigin::kStated, std::nullopt})
+            .source;
     engine::Batcher batcher(source.get(), &faults, options);
     Results results;
     Status error;

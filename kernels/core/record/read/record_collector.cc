@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/core/io/remote.h"
+
 namespace tfext::record {
 
 RecordCollector::RecordCollector(const RecordFiles* files, const Schema* schema,
@@ -17,6 +19,12 @@ void RecordCollector::Attach(Workers workers, batch::BatchSink* sink) {
   workers_ = std::move(workers);
   // Each read of a URL is a request, so a record is better fetched whole.
   if (std::none_of(files_.paths.begin(), files_.paths.end(), io::IsUrl)) sink_ = sink;
+  is_remote_ = std::any_of(files_.paths.begin(), files_.paths.end(), io::IsRemote);
+}
+
+void RecordCollector::KeepWholeRecords() {
+  sink_ = nullptr;
+  batch_.ListRecords();
 }
 
 bool RecordCollector::AddCopy(std::string_view record, const std::function<std::string()>& place,
@@ -52,7 +60,7 @@ size_t RecordCollector::AddMany(const std::vector<Extent>& extents, const OpenFi
   size_t bytes = 0;
   for (const Extent& extent : extents) bytes += extent.size;
   const size_t added =
-      ReadRound(extents, open, landings, workers_, arena_.Allocate(bytes), &batch_);
+      ReadRound(extents, open, landings, workers_, is_remote_, arena_.Allocate(bytes), &batch_);
   for (size_t i = 0; i < added; ++i) bytes -= extents[i].size;
   arena_.Release(bytes);
   constexpr size_t kLargestRound = 1024;

@@ -50,6 +50,10 @@ class RecordCollector {
   // silence at one that is bad, which AddCopy() or AddFrom() will then explain.
   size_t AddMany(const std::vector<Extent>& extents, const OpenFile& open, size_t limit);
 
+  // From now on records() lists the batch's records, and no array is read past them into the sink.
+  void KeepWholeRecords();
+  const std::vector<std::string_view>& records() const { return batch_.records(); }
+
   const RecordBatch& batch() const { return batch_; }
   void Clear();
 
@@ -68,6 +72,7 @@ class RecordCollector {
   std::optional<SchemaInferrer> inferrer_;
 
   Workers workers_;
+  bool is_remote_ = false;
   batch::BatchSink* sink_ = nullptr;
   size_t round_size_ = 1;
 };

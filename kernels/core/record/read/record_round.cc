@@ -80,10 +80,10 @@ class Round {
 }  // namespace
 
 size_t ReadRound(const std::vector<Extent>& extents, const OpenFile& open,
-                 const std::vector<Landing>& landings, const Workers& workers, char* buffer,
-                 RecordBatch* batch) {
+                 const std::vector<Landing>& landings, const Workers& workers, bool is_remote,
+                 char* buffer, RecordBatch* batch) {
   Round round(extents, landings, buffer, batch);
-  const size_t tasks = TasksFor(extents.size(), round.bytes());
+  const size_t tasks = is_remote ? extents.size() : TasksFor(extents.size(), round.bytes());
   const std::thread::id caller = std::this_thread::get_id();
   std::atomic<bool> out_of_memory{false};
   ParallelFor(workers, tasks, [&](size_t task) {

@@ -20,8 +20,8 @@ using OpenFile = std::function<std::shared_ptr<const io::File>(size_t file)>;
 // Returns how many records were added, which are those before the first that cannot be read or
 // parsed. They lie one after another in `buffer`, which must have room for all extents.
 size_t ReadRound(const std::vector<Extent>& extents, const OpenFile& open,
-                 const std::vector<Landing>& landings, const Workers& workers, char* buffer,
-                 RecordBatch* batch);
+                 const std::vector<Landing>& landings, const Workers& workers, bool is_remote,
+                 char* buffer, RecordBatch* batch);
 
 }  // namespace tfext::record
 

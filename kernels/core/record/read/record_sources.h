@@ -7,8 +7,10 @@
 #include <memory>
 #include <optional>
 
+#include "kernels/core/engine/shuffled_source.h"
 #include "kernels/core/engine/source.h"
 #include "kernels/core/record/read/record_collector.h"
+#include "kernels/core/record/read/record_subset.h"
 #include "kernels/core/record/read/record_table.h"
 
 namespace tfext::record {
@@ -21,12 +23,28 @@ struct RecordReading {
   SchemaOrigin origin;
   // Set to shuffle.
   std::optional<int64_t> seed;
-  // Leaves out the last records of an epoch unless every shard gets one of them.
-  bool equal_shards;
+  engine::EpochBounds bounds = {};
+  // Null for all records.
+  RecordSubset* subset = nullptr;
 };
 
-std::unique_ptr<engine::Source> NewRecordSource(const engine::SourceContext& context,
-                                                const RecordReading& reading);
+struct RecordSource {
+  std::unique_ptr<engine::Source> source;
+  // Holds the source's rows.
+  RecordCollector* collector;
+};
+
+// The fault of a record whose `subset_by` cannot be read.
+inline engine::Fault BadKey(const Status& status, const std::string& place,
+                            const std::string& path) {
+  return {InvalidArgument(place, ": ", status.message(), "; 1 record lost"), path, true};
+}
+
+RecordSource NewRecordSource(const engine::SourceContext& context, const RecordReading& reading);
+
+// Reads a record by its place and adds it, or says why not.
+bool AddMember(const RecordReading& reading, const RecordSubset::Member& member,
+               RecordCollector* collector, engine::Fault* fault);
 
 // The sum of the counts, or kUnknownCount.
 int64_t ListedRecords(const RecordFiles& files);

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/core/base/parallel.h"
 #include "kernels/core/base/reporter.h"
 #include "kernels/core/io/file.h"
 #include "kernels/core/io/input_stream.h"
@@ -48,11 +49,16 @@ class RecordTable {
   explicit RecordTable(const RecordFiles* files) : files_(*files) {}
 
   // Finds or builds the indexes, the first time. The other methods need it to have succeeded.
-  Status Load(const io::Progress& progress);
+  Status Load(const io::Progress& progress, const Workers& workers = {});
 
   // Includes records that are listed but lost: reading one fails.
   int64_t size() const { return starts_.back(); }
+  int64_t CountOf(size_t file) const { return starts_[file + 1] - starts_[file]; }
   Location Locate(int64_t position) const;
+  // After decompression. A record that is lost stands at the end of its file.
+  uint64_t OffsetOf(const Location& location) const;
+  // The number of the first record that starts at `offset` or later, or else CountOf(file).
+  int64_t FirstFrom(size_t file, uint64_t offset) const;
   std::string Place(const Location& location) const;
 
   // Fails if damage of unknown extent has left open which record stands at this place.
@@ -63,23 +69,40 @@ class RecordTable {
   // Reads and checks a record. `*payload` points into `buffer`.
   Status Read(const Location& location, char* buffer, std::string_view* payload);
 
+  // Reads `count` neighbours at once, for Check(). After kDataLoss, Read() tells which are bad.
+  Status ReadRun(const Location& first, int64_t count, char* buffer);
+  // Checks a record whose StoredSize() bytes are at `bytes`.
+  Status Check(const Location& location, const char* bytes, std::string_view* payload) const;
+
   // For LoadRecord(). Nothing if the record is known to be lost or damaged.
   std::optional<Extent> ExtentOf(const Location& location) const;
   Status OpenFile(size_t file, std::shared_ptr<io::File>* opened);
 
  private:
+  struct Slot {
+    // Is held while the file is opened, which for a remote one takes a while.
+    std::mutex mutex;
+    std::weak_ptr<io::File> file;
+    // A remote file takes no descriptor, so it stays open.
+    std::shared_ptr<io::File> remote;
+    bool is_checked = false;
+  };
+
+  Status LoadIndex(size_t file, const io::Progress& progress);
+
   const RecordFiles& files_;
   std::mutex mutex_;
   bool loaded_ = false;
   std::vector<RecordIndex> indexes_;
   std::vector<int64_t> starts_;
-  std::vector<std::weak_ptr<io::File>> open_files_;
-  std::vector<bool> checked_;
+  std::vector<Slot> slots_;
   FileKeeper keeper_;
 };
 
-// Fails for a compressed file, in which no record can be reached without those before it.
-Status CheckSeekable(const io::File& file, const std::string& path);
+// Fails for a file in which no record can be reached without those before it: one that is
+// compressed, and not in small gzip members.
+Status CheckSeekable(const io::FileSystem& files, const std::string& path,
+                     const io::Progress& progress);
 
 }  // namespace tfext::record
 

@@ -3,6 +3,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <algorithm>
+
 #include "kernels/core/record/framing/framing.h"
 #include "kernels/core/record/index/index_store.h"
 
@@ -14,7 +16,7 @@ constexpr size_t kBufferBytes = size_t{1} << 20U;
 
 class PartWriter::Deflater {
  public:
-  Deflater() : output_(kBufferBytes, '\0') {
+  Deflater() : output_(2 * kMaxMemberBytes, '\0') {
     constexpr int kGzipFraming = 16;
     constexpr int kMemoryLevel = 8;
     ready_ = deflateInit2(&stream_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + kGzipFraming,
@@ -24,19 +26,16 @@ class PartWriter::Deflater {
   Deflater& operator=(const Deflater&) = delete;
   ~Deflater() { deflateEnd(&stream_); }
 
-  // `bytes` is under 4 GiB: a buffer and one record.
-  Status Write(std::string_view bytes, bool last, io::OutputFile* file) {
+  // Compresses at most kMaxMemberBytes. The result is valid until the next call.
+  Status Compress(std::string_view bytes, std::string_view* member) {
     if (!ready_) return {Code::kResourceExhausted, "no memory to compress"};
+    deflateReset(&stream_);
     stream_.next_in = reinterpret_cast<const Bytef*>(bytes.data());
     stream_.avail_in = static_cast<uInt>(bytes.size());
-    do {
-      stream_.next_out = reinterpret_cast<Bytef*>(output_.data());
-      stream_.avail_out = static_cast<uInt>(output_.size());
-      if (deflate(&stream_, last ? Z_FINISH : Z_NO_FLUSH) == Z_STREAM_ERROR) {
-        return FailedPrecondition("the gzip stream is already finished");
-      }
-      TFEXT_RETURN_IF_ERROR(file->Write({output_.data(), output_.size() - stream_.avail_out}));
-    } while (stream_.avail_out == 0);
+    stream_.next_out = reinterpret_cast<Bytef*>(output_.data());
+    stream_.avail_out = static_cast<uInt>(output_.size());
+    if (deflate(&stream_, Z_FINISH) != Z_STREAM_END) return FailedPrecondition("cannot compress");
+    *member = {output_.data(), output_.size() - stream_.avail_out};
     return {};
   }
 
@@ -51,7 +50,10 @@ PartWriter::~PartWriter() = default;
 
 Status PartWriter::Open(const std::string& path, bool gzip) {
   path_ = path;
-  if (gzip) deflater_ = std::make_unique<Deflater>();
+  if (gzip) {
+    deflater_ = std::make_unique<Deflater>();
+    index_.members.resize(1);
+  }
   return file_.Open(path);
 }
 
@@ -80,9 +82,32 @@ Status PartWriter::Add(const std::vector<FeatureValue>& features, uint64_t max_b
 bool PartWriter::wants_flush() const { return buffer_.size() >= kBufferBytes; }
 
 Status PartWriter::WriteBuffer(bool last) {
-  Status status = deflater_ ? deflater_->Write(buffer_, last, &file_) : file_.Write(buffer_);
+  if (deflater_) return WriteMembers(last);
+  Status status = file_.Write(buffer_);
   buffer_.clear();
   return status;
+}
+
+Status PartWriter::WriteMembers(bool last) {
+  // Reading a record inflates its whole member, and deflate looks back this far at most.
+  constexpr uint64_t kUsualMember = uint64_t{32} << 10U;
+  Members& members = index_.members;
+  const std::vector<uint64_t>& ends = index_.offsets;
+  std::string_view rest = buffer_;
+  // Even an empty file has a member, or it would not be gzip.
+  while (rest.size() >= kUsualMember || (last && (!rest.empty() || members.size() == 1))) {
+    const MemberStart start = members.back();
+    const uint64_t end =
+        *std::lower_bound(ends.begin(), ends.end() - 1, start.plain + kUsualMember);
+    const uint64_t size = std::min(end - start.plain, kMaxMemberBytes);
+    std::string_view member;
+    TFEXT_RETURN_IF_ERROR(deflater_->Compress(rest.substr(0, size), &member));
+    TFEXT_RETURN_IF_ERROR(file_.Write(member));
+    members.push_back({start.stored + member.size(), start.plain + size});
+    rest.remove_prefix(size);
+  }
+  buffer_.erase(0, buffer_.size() - rest.size());
+  return {};
 }
 
 Status PartWriter::Finish() {

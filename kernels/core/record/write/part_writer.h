@@ -40,6 +40,7 @@ class PartWriter {
   class Deflater;
 
   Status WriteBuffer(bool last);
+  Status WriteMembers(bool last);
 
   std::string path_;
   io::OutputFile file_;
