@@ -120,6 +120,7 @@ def test_a_shuffled_table_fetches_the_data_once(server, tmp_path, name):
     order = numbers(tfe.TableDataset(url, columns, 1000, shuffle=True, storage_options=options))
     assert sorted(order) == [*range(40000)] != order
     assert server.sent <= 1.2 * (tmp_path / name).stat().st_size
+    assert numbers([next(iter(tfe.numpy.TableDataset(url, storage_options=options)))]) == [0]
 
 
 def test_shards_fetch_only_their_share_and_resume(server, tmp_path):

@@ -48,6 +48,8 @@ class RtpVideoArguments(Source):
         on_error: `"raise"` ends and delivers the open streams at damage to the file, and raises
             `DataLossError`. `"skip"` reports it on standard error and goes on.
         max_errors: With `"skip"`, raise at the fault after so many in one iteration.
+        storage_options: For fsspec's client of a URL: its keys or endpoint, say.
+        cache_dir: A local directory that keeps what was fetched from URLs.
     """
 
     def __init__(
@@ -74,5 +76,7 @@ class RtpVideoArguments(Source):
         shard: Any = None,
         on_error: str = "raise",
         max_errors: int | None = None,
+        storage_options: dict[str, Any] | None = None,
+        cache_dir: Any = None,
     ) -> None:
         self._open(media_request("video", filenames, given(locals())))

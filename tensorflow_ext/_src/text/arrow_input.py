@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from tensorflow_ext._src.base import checks
 from tensorflow_ext._src.base.core import native
+from tensorflow_ext._src.remote import stores
 from tensorflow_ext.errors import DataError
 
 if TYPE_CHECKING:
@@ -146,31 +147,34 @@ def vector_lengths(
     return [[next(rest) for _ in each] for each in sources] if any(lengths) else None
 
 
-def column_names(filenames: Any) -> list[str] | None:
+def column_names(filenames: Any, options: Mapping[str, Any] | None = None) -> list[str] | None:
     """Returns the columns of a table or its first file, or None if that is a text file.
 
     The fields of a struct are named `"a.b"`, and the columns of partition folders come last.
     Columns that no spec reads, such as lists of lists, are left out.
     """
-    selection = _first_selection(filenames)
+    selection = _first_selection(filenames, options or {})
     return None if selection is None else selection.names()
 
 
-def list_columns(filenames: Any) -> dict[str, str]:
+def list_columns(filenames: Any, options: Mapping[str, Any] | None = None) -> dict[str, str]:
     """Returns `Selection.lists` of a table or its first file. A text file has none."""
-    selection = _first_selection(filenames)
+    selection = _first_selection(filenames, options or {})
     return {} if selection is None else selection.lists()
 
 
-def _first_selection(filenames: Any) -> Selection | None:
+def _first_selection(filenames: Any, options: Mapping[str, Any]) -> Selection | None:
     if is_stream(filenames):
-        first: StreamToken | bytes = StreamToken(filenames)
-    else:
-        paths = checks.static_paths(filenames)
-        if paths is None:
-            raise TypeError("filenames must be known now, and not only at run time")
-        core = native.Dataset({"source": "table", "columns": [{"kind": "text", "source": 0}]})
-        first = core.resolve(paths, native.Reporter())[0]
+        return _selection_of(StreamToken(filenames))
+    paths = checks.static_paths(filenames)
+    if paths is None:
+        raise TypeError("filenames must be known now, and not only at run time")
+    core = native.Dataset({"source": "table", "columns": [{"kind": "text", "source": 0}]})
+    with stores.opening(paths, *map(options.get, stores.ARGUMENTS)) as (_, public):
+        return _selection_of(core.resolve(public, native.Reporter())[0])
+
+
+def _selection_of(first: StreamToken | bytes) -> Selection | None:
     try:
         table = _first_table(first, [])
         return None if table is None else table.first_rows()[0]

@@ -15,6 +15,7 @@ from tensorflow_ext._src.base.core import native
 from tensorflow_ext._src.base.progress import progress_bar
 from tensorflow_ext._src.engine.request import Request
 from tensorflow_ext._src.numpy_side.source import NumpySource, cores
+from tensorflow_ext._src.remote import stores
 from tensorflow_ext._src.text import arrow_input, text_checks
 from tensorflow_ext._src.text.summary import ColumnSummary, TableSummary
 from tensorflow_ext._src.text.table import TableArguments
@@ -80,7 +81,7 @@ def infer_columns(
         )
     summary, _ = survey(filenames, limit, lists, 0, None, options)
     specs = {name: _spec(column, (lists or {}).get(name, ",")) for name, column in summary.items()}
-    for name, items in arrow_input.list_columns(filenames).items():
+    for name, items in arrow_input.list_columns(filenames, options).items():
         if items == "floats":
             specs[name] = columns.Number(name, default=math.nan if summary[name].missing else None)
         elif items == "pairs" and not summary[name]._facts["has_pairs"]:
@@ -105,8 +106,9 @@ def survey(
             raise TypeError(f"{name}= does not apply to describing a table")
     probe = _Reader(filenames, {"any": _Cells(0)}, **options)._request
     sources: Mapping[str, str | int]
-    if (names := arrow_input.column_names(filenames)) is None:
-        sources, header = _sources(probe, options.get("header"))
+    if (names := arrow_input.column_names(filenames, options)) is None:
+        with stores.using(stores.named(probe.options.get("store", ""))):
+            sources, header = _sources(probe, options.get("header"))
         options = options | {"header": header}
     else:
         sources = {name: name for name in names}

@@ -27,6 +27,7 @@ _ICONV_NAMES = {
 
 # The arguments that say how the files are written.
 _OF_THE_FILES = (
+    *stores.ARGUMENTS,
     "delimiter",
     "header",
     "skip_lines",
