@@ -146,7 +146,6 @@ def test_counts_that_do_not_fit_the_memory_say_so(frame, table):
         (["t", "FALSE", ""], "bool", "Bool('c', default=False)"),
         (["F", "no"], "text", "Text('c')"),
         (["2026-03-04", "2026-03-04T05:06Z"], "timestamp", "Timestamp('c')"),
-        (["03/04/2026"], "text", "Text('c')"),
         (["", "NA"], "text", "Text('c')"),
         (["[1, 2]", "[]", ""], "text", "Keys('c')"),
         (["['a:b']"], "text", "Keys('c', key='hash', kv_delim=None)"),
@@ -183,7 +182,7 @@ def test_a_later_cell_that_does_not_fit_gives_the_spec_that_would(tmp_path, firs
         (",a,a,b\n0,1,2,3\n4,5,6,7\n", {}, {"column_0": 0, "column_1": 1, "column_2": 2, "b": "b"}),
         ("1,2.5\n3,4\n", {}, {"column_0": 0, "column_1": 1}),
         ("0,1\n1,2\n3,4\n", {}, {"0": "0", "1": "1"}),
-        ("a;b\n1,5;2\n3,5;4\n", {}, {"a": "a", "b": "b"}),
+        ("a;b\n1,x;2\n3,y;4\n", {}, {"a": "a", "b": "b"}),
         ("a,\n1,\n2,\n", {}, {"a": "a", "column_1": 1}),
         ("land,2020\nx,1\ny,2\n", {}, {"land": "land", "2020": "2020"}),
         ("x,1\ny,2\n", {"header": False}, {"column_0": 0, "column_1": 1}),
@@ -208,6 +207,21 @@ def test_the_columns_are_found(tmp_path, content, options, sources):
 def test_a_table_without_clear_names_is_an_error(tmp_path, content, text):
     with pytest.raises(tfe.DataError, match=text):
         tfe.describe_table(saved(tmp_path / "t", content))
+
+
+@pytest.mark.parametrize(
+    ("cell", "advice"),
+    [
+        ("03/04/2026", "format="),
+        ("4 Mar 26 05:06", "format="),
+        ("1234,5", "decimal="),
+        ("1,234.5", "thousands="),
+    ],
+)
+def test_text_that_looks_like_dates_or_numbers_is_warned_of(tmp_path, cell, advice):
+    with pytest.warns(UserWarning, match=f"column 'c' is read as text.*{advice}"):
+        specs = tfe.infer_columns(saved(tmp_path / "t", f"i;c\n0;{cell}\n1;17\n"))
+    assert repr(specs["c"]) == "Text('c')"
 
 
 def test_the_items_of_lists_are_counted(tmp_path):

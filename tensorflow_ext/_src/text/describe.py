@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import math
 import re
+import warnings
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -24,6 +25,15 @@ from tensorflow_ext.errors import DataError
 _CELLS_IN_BATCH = 2**18
 # What the core puts between the items of an Arrow list.
 _ITEM_END = "\x1f"
+# Enough to keep some words of each column.
+_SAMPLE_MEMORY = 2**22
+# Text that is probably meant as something else, and what to do about it.
+_LOOKALIKES = {
+    r"\d{1,2}[-/. ](\d{1,2}|[A-Za-z]{3,9})[-/. ](\d{4}|\d\d(?![\d.]))( .*)?": (
+        "dates; read it with a Timestamp and its format="
+    ),
+    r"[-+]?\d+([.,' ]\d+)*": "numbers or lists; see decimal=, thousands= and lists=",
+}
 
 
 class _Reader(TableArguments, NumpySource):
@@ -79,16 +89,31 @@ def infer_columns(
             "inferring the columns would use up a stream that can be read only once;"
             " give a function that returns a new one, or give the columns"
         )
-    summary, _ = survey(filenames, limit, lists, 0, None, options)
+    summary, _ = survey(filenames, limit, lists, _SAMPLE_MEMORY, None, options)
     specs = {name: _spec(column, (lists or {}).get(name, ",")) for name, column in summary.items()}
     for name, items in arrow_input.list_columns(filenames, options).items():
         if items == "floats":
             specs[name] = columns.Number(name, default=math.nan if summary[name].missing else None)
         elif items == "pairs" and not summary[name]._facts["has_pairs"]:
             specs[name] = columns.Text(name)  # The map's values are no weights.
-    for spec in specs.values():
+    for name, spec in specs.items():
         spec.options["inferred"] = True
+        if isinstance(spec, columns.Text):
+            _warn_of_lookalike(name, summary[name])
     return specs
+
+
+def _warn_of_lookalike(name: str, column: ColumnSummary) -> None:
+    words = [word.strip() for word in column._most_frequent(1, 100)]
+    marked = [word for word in words if not word.lstrip("+-").isdigit()]
+    for pattern, advice in _LOOKALIKES.items():
+        if marked and all(re.fullmatch(pattern, word) for word in marked):
+            warnings.warn(
+                f"column {name!r} is read as text, but cells such as {marked[0]!r} look like"
+                f" {advice}",
+                stacklevel=3,
+            )
+            return
 
 
 def survey(
