@@ -1,5 +1,6 @@
 """Writes captures field by field, including forms that no library writes."""
 
+import itertools
 import struct
 
 MICROSECONDS, NANOSECONDS, MODIFIED = 0xA1B2C3D4, 0xA1B23C4D, 0xA1B2CD34
@@ -73,3 +74,25 @@ def pcapng(payloads):
 def payloads(count, start=0):
     """Returns distinct packets of several lengths."""
     return [b"packet %05d " % i + b"x" * (i * 7 % 50) for i in range(start, start + count)]
+
+
+def snoop_header(datalink=4):
+    return b"snoop\0\0\0" + struct.pack(">II", 2, datalink)
+
+
+def snoop_packet(data, microseconds, wire_length=None):
+    lengths = (wire_length or len(data), len(data), 24 + len(padded(data)))
+    return struct.pack(">6I", *lengths, 0, *divmod(microseconds, 10**6)) + padded(data)
+
+
+def netmon_packet(data, microseconds, trailer=b""):
+    """The time counts from 1,700,000,000 seconds, which the header of `netmon` states."""
+    return struct.pack("<qII", microseconds, len(data), len(data)) + data + trailer
+
+
+def netmon(records, minor=0, medium=1, header_size=128):
+    *offsets, end = itertools.accumulate(map(len, records), initial=header_size)
+    start = (2023, 11, 2, 14, 22, 13, 20, 0)
+    header = b"GMBU" + struct.pack("<BBH8HII", minor, 2, medium, *start, end, 4 * len(records))
+    table = struct.pack(f"<{len(offsets)}I", *offsets)
+    return header.ljust(header_size, b"\0") + b"".join(records) + table

@@ -24,7 +24,7 @@ class PacketStatus(enum.IntEnum):
 
 
 class PcapArguments(LabelledSource):
-    """The packets of pcap and pcapng files, plain or compressed.
+    """The packets of pcap, pcapng, snoop and NetMon files, plain or compressed.
 
     ```python
     for timestamps, packets in tfe.PcapDataset("captures/*.pcap", 4096):

@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "kernels/core/capture/container/merger.h"
+#include "kernels/core/capture/container/netmon.h"
 #include "kernels/core/capture/container/pcap.h"
 #include "kernels/core/capture/container/pcapng.h"
+#include "kernels/core/capture/container/snoop.h"
 #include "kernels/core/io/paths.h"
 #include "kernels/core/io/streams.h"
 
@@ -22,6 +24,8 @@ struct Format {
 constexpr Format kFormats[] = {
     {HasPcapMagic, OpenPcap},
     {HasPcapngMagic, OpenPcapng},
+    {HasSnoopMagic, OpenSnoop},
+    {HasNetmonMagic, OpenNetmon},
 };
 
 // Null if the bytes start no capture.
@@ -48,7 +52,7 @@ Status CaptureReader::Open(const io::FileSystem& files, const std::string& path,
                     input_.available(), " bytes");
   }
   if (const Format* format = FormatOf(input_.view())) return format->open(&input_, &container_);
-  return DataLoss(path, ": not a pcap or pcapng file: at byte 0 it has ",
+  return DataLoss(path, ": not a pcap or pcapng file, nor snoop or NetMon: at byte 0 it has ",
                   Quoted(input_.view(), 8));
 }
 

@@ -7,10 +7,12 @@ namespace {
 
 using Results = std::vector<std::string>;
 
-TEST(CaptureReader, ReadsBothContainers) {
+TEST(CaptureReader, ReadsEveryContainer) {
   const Results packets = {"one", "", std::string(300000, 'x')};
   EXPECT_EQ(ReadCapture(PcapOf(packets), /*resumes=*/true), packets);
   EXPECT_EQ(ReadCapture(Zstd(PcapngOf(packets)), /*resumes=*/true), packets);
+  EXPECT_EQ(ReadCapture(SnoopOf(packets), /*resumes=*/true), packets);
+  EXPECT_EQ(ReadCapture(Zlib(NetmonOf(packets)), /*resumes=*/true), packets);
 }
 
 TEST(CaptureReader, CutTailIsAFault) {

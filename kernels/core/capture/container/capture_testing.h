@@ -25,6 +25,34 @@ inline std::string PcapOf(const std::vector<std::string>& packets) {
   return file;
 }
 
+inline std::string SnoopOf(const std::vector<std::string>& packets) {
+  const auto big = [](size_t word) { return __builtin_bswap32(static_cast<uint32_t>(word)); };
+  std::string file = std::string("snoop\0\0\0", 8) + Words({big(2), big(4)});
+  for (std::string data : packets) {
+    const size_t length = data.size();
+    data.resize((length + 3) / 4 * 4);
+    file += Words({big(length), big(length), big(24 + data.size()), 0, big(1700000000), 0}) + data;
+  }
+  return file;
+}
+
+// `trailer` follows each packet, and has to suit the minor version.
+inline std::string NetmonOf(const std::vector<std::string>& packets, size_t minor = 0,
+                            const std::string& trailer = "") {
+  std::string records;
+  std::string table;
+  for (const std::string& data : packets) {
+    table += Words({128 + records.size()});
+    records.append(Words({records.size(), 0, data.size(), data.size()}))
+        .append(data)
+        .append(trailer);
+  }
+  std::string header = "GMBU" + Words({0x10200 | minor, 0xb07e7, 0xe0002, 0xd0016, 20,
+                                       128 + records.size(), table.size()});
+  header.resize(128);
+  return header + records + table;
+}
+
 inline std::string BlockOf(size_t type, std::string body) {
   body.resize((body.size() + 3) / 4 * 4);
   return Words({type, body.size() + 12}) + body + Words({body.size() + 12});

@@ -2,6 +2,13 @@
 
 namespace tfext::capture {
 
+Status EnsureFileHeader(io::InputStream* input, size_t size) {
+  if (input->Ensure(size)) return {};
+  if (!input->status().ok()) return input->Failure("the file header");
+  return DataLoss(input->path(), ": the file header at byte 0 is cut short: it needs ", size,
+                  " bytes, ", input->available(), " left");
+}
+
 void Container::Save(std::string* state) const {
   Append(packets_, state);
   Append<uint8_t>(ended_ ? 1 : 0, state);

@@ -10,6 +10,14 @@
 
 namespace tfext::capture {
 
+// Makes the first `size` bytes of a file visible, or says why it cannot.
+Status EnsureFileHeader(io::InputStream* input, size_t size);
+
+// The link type for a medium of snoop or NetMon that has no LINKTYPE number.
+inline int32_t ForeignLinkType(uint32_t medium) {
+  return 100000 + static_cast<int32_t>(medium & 0xffffU);
+}
+
 // A capture file format: turns a stream into packets, and finds its way past damage.
 class Container {
  public:
@@ -43,6 +51,12 @@ class Container {
 
   // Names the packet that is being read, counting from 1 as Wireshark does.
   std::string PacketName() const { return Cat("packet ", packets_ + 1); }
+
+  // The packets are over, whatever else follows.
+  Step End() {
+    ended_ = true;
+    return Step::kEnd;
+  }
 
   // The data ended within `wanted` bytes of `what`. Between packets, that is the proper end.
   Step EndOfData(const std::string& what, size_t wanted, Status* fault);

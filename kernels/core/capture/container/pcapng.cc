@@ -4,44 +4,17 @@
 #include <optional>
 #include <vector>
 
+#include "kernels/core/capture/container/pcapng_blocks.h"
+
 namespace tfext::capture {
+namespace pcapng {
 namespace {
 
-constexpr uint32_t kSectionBlock = 0x0a0d0d0a;
-constexpr uint32_t kInterfaceBlock = 1;
-constexpr uint32_t kObsoletePacketBlock = 2;
-constexpr uint32_t kSimplePacketBlock = 3;
-constexpr uint32_t kEnhancedPacketBlock = 6;
-constexpr uint32_t kByteOrderMagic = 0x1a2b3c4d;
-constexpr uint16_t kEndOfOptions = 0;
-constexpr uint16_t kTimeResolutionOption = 9;
-constexpr uint16_t kTimeOffsetOption = 14;
-// A type, and the length both before and after the body.
-constexpr size_t kFrameSize = 12;
+// The link type of a last entry which says that an unknown number of descriptions are lost. Later
+// ones then have no number.
+constexpr int32_t kCountIsLost = -1;
 
-bool HoldsPacket(uint32_t type) {
-  return type == kEnhancedPacketBlock || type == kSimplePacketBlock || type == kObsoletePacketBlock;
-}
-
-struct Interface {
-  // 0 marks a damaged description, which still takes up its number.
-  uint64_t ticks_per_second = 0;
-  int64_t offset_seconds = 0;
-  uint32_t snap_length = 0;
-  int32_t link_type = 0;
-};
-
-// Returns 0 if a second does not fit in 64 bits.
-uint64_t TicksPerSecond(uint8_t resolution) {
-  const uint64_t base = (resolution & 0x80U) != 0 ? 2 : 10;
-  uint64_t ticks = 1;
-  for (unsigned i = 0; i < (resolution & 0x7fU); ++i) {
-    if (__builtin_mul_overflow(ticks, base, &ticks)) return 0;
-  }
-  return ticks;
-}
-
-class Pcapng : public Container {
+class Pcapng final : public Container {
  public:
   using Container::Container;
 
@@ -55,29 +28,16 @@ class Pcapng : public Container {
   }
 
  private:
-  struct Frame {
-    uint32_t type;
-    uint32_t length;
-    bool big_endian;
-
-    bool HasValidLength() const {
-      return length >= kFrameSize && length % 4 == 0 && length <= kMaxPacketBytes;
-    }
-  };
-
-  // Needs kFrameSize visible bytes. Nothing for a section whose byte order is unreadable.
   std::optional<Frame> FrontFrame() const { return FrameAt(input_.data(), big_endian_); }
 
-  static std::optional<Frame> FrameAt(const char* bytes, bool big) {
-    if (Load<uint32_t>(bytes) == kSectionBlock) {
-      big = Load<uint32_t>(bytes + 8) != kByteOrderMagic;
-      if (Load<uint32_t>(bytes + 8, big) != kByteOrderMagic) return std::nullopt;
-    }
-    return Frame{Load<uint32_t>(bytes, big), Load<uint32_t>(bytes + 4, big), big};
+  // Offsets count from the front of the stream.
+  uint32_t TrailingLength(size_t at, const Frame& frame) const {
+    return Load<uint32_t>(input_.data() + at + frame.length - 4, frame.big_endian);
   }
 
-  uint32_t TrailingLength(const Frame& frame) const {
-    return Load<uint32_t>(input_.data() + frame.length - 4, frame.big_endian);
+  bool IsIntact(size_t at, const Frame& frame) {
+    return frame.HasValidLength() && input_.Ensure(at + frame.length) &&
+           TrailingLength(at, frame) == frame.length;
   }
 
   std::string BlockName(uint32_t type) const {
@@ -92,29 +52,10 @@ class Pcapng : public Container {
         return EndOfData(Cat("the block after packet ", packets_), kFrameSize, fault);
       }
       const std::optional<Frame> frame = FrontFrame();
-      // Before any check: when these are damaged, later packets must not take the wrong interface.
+      // Before any check: when this is damaged, later packets must not take the old interfaces.
       if (!frame || frame->type == kSectionBlock) interfaces_.clear();
-      if (!frame) {
-        return Resynchronize(BlockName(kSectionBlock), "its byte-order mark is wrong", fault);
-      }
+      if (!frame || !IsIntact(0, *frame)) return PassDamage(frame, fault);
       big_endian_ = frame->big_endian;
-      if (frame->type == kInterfaceBlock) interfaces_.emplace_back();
-
-      if (!frame->HasValidLength()) {
-        const std::string limit =
-            frame->length > kMaxPacketBytes ? Cat(", and the limit is ", kMaxPacketBytes) : "";
-        return Resynchronize(BlockName(frame->type), Cat("its length is ", frame->length, limit),
-                             fault);
-      }
-      if (!input_.Ensure(frame->length)) {
-        return Overrun(BlockName(frame->type), frame->length, input_.available(), fault);
-      }
-      if (TrailingLength(*frame) != frame->length) {
-        return Resynchronize(BlockName(frame->type),
-                             Cat("its length is ", frame->length, " at the front and ",
-                                 TrailingLength(*frame), " at the back"),
-                             fault);
-      }
 
       Cursor body({input_.data() + 8, frame->length - kFrameSize}, big_endian_);
       const Status status = ReadBody(frame->type, &body, packet);
@@ -128,6 +69,75 @@ class Pcapng : public Container {
       if (!status.ok()) return Step::kFault;
       if (HoldsPacket(frame->type)) return Step::kItem;
     }
+  }
+
+  // Finds the next intact block, and keeps the numbers of the interfaces right.
+  Step PassDamage(const std::optional<Frame>& frame, Status* fault) {
+    const uint64_t start = input_.offset();
+    const uint32_t type = frame ? frame->type : kSectionBlock;
+    const std::string name = BlockName(type);
+    search_ = {start + (frame ? DamagedPacketSize(*frame) : 0), 0};
+    if (!frame) {
+      // The length shows the order too, since it is a small number.
+      const char* const length = input_.data() + 4;
+      big_endian_ = Load<uint32_t>(length, true) < Load<uint32_t>(length, false);
+      Resynchronize(name, "its byte-order mark is wrong", fault);
+    } else if (!frame->HasValidLength()) {
+      const std::string limit =
+          frame->length > kMaxPacketBytes ? Cat(", and the limit is ", kMaxPacketBytes) : "";
+      Resynchronize(name, Cat("its length is ", frame->length, limit), fault);
+    } else if (input_.available() < frame->length) {
+      Overrun(name, frame->length, input_.available(), fault);
+    } else {
+      Resynchronize(name,
+                    Cat("its length is ", frame->length, " at the front and ",
+                        TrailingLength(0, *frame), " at the back"),
+                    fault);
+    }
+    if (HoldsPacket(type) || !input_.Ensure(kFrameSize)) return Step::kFault;
+
+    const uint64_t lost = input_.offset() - start;
+    const std::optional<Frame> next = FrontFrame();
+    const bool among_descriptions = next && next->type == kInterfaceBlock;
+    const uint32_t last_length =
+        big_endian_ ? __builtin_bswap32(search_.last_bytes) : search_.last_bytes;
+    const Frame last{type, last_length, big_endian_};
+    const bool was_one_block = last_length == lost || (frame && last_length == frame->length) ||
+                               (frame && frame->length == lost);
+    if (type == kInterfaceBlock || (type != kSectionBlock && was_one_block && among_descriptions)) {
+      AddInterface({});
+    }
+    // Another block ended in what was lost, or was wiped out there.
+    const bool took_more =
+        !was_one_block && lost > 2 * kFrameSize && (last_length == 0 || last.HasValidLength());
+    if (among_descriptions && took_more) AddInterface({0, 0, 0, kCountIsLost});
+    return Step::kFault;
+  }
+
+  // How far a damaged packet's block surely reaches, by the smaller of its two lengths.
+  size_t DamagedPacketSize(const Frame& frame) {
+    constexpr size_t kLengthAt = 20;
+    constexpr size_t kMaxSize = size_t{64} << 10U;
+    if (!HoldsPacket(frame.type) || !input_.Ensure(kLengthAt + 4)) return 0;
+    const size_t by_frame = frame.HasValidLength() ? frame.length : kMaxSize;
+    const size_t by_packet = kLengthAt + 8 + Load<uint32_t>(input_.data() + kLengthAt, big_endian_);
+    return std::min({by_frame, frame.type == kSimplePacketBlock ? kMaxSize : by_packet, kMaxSize});
+  }
+
+  void AddInterface(const Interface& interface) {
+    if (interfaces_.empty() || interfaces_.back().link_type != kCountIsLost) {
+      interfaces_.push_back(interface);
+    }
+  }
+
+  // Whether a body is that of an enhanced packet block, which no other block's is by chance.
+  bool LooksLikePacket(Cursor body) const {
+    const auto number = body.Read<uint32_t>();
+    body.Take(8);
+    const auto length = body.Read<uint32_t>();
+    const auto wire_length = body.Read<uint32_t>();
+    return number < interfaces_.size() && length > 0 && length <= body.remaining() &&
+           (length == wire_length || length == interfaces_[number].snap_length);
   }
 
   size_t FrontPacketEnd() const override {
@@ -147,36 +157,20 @@ class Pcapng : public Container {
 
   Status ReadBody(uint32_t type, Cursor* body, Packet* packet) {
     if (HoldsPacket(type)) return ReadPacket(type, body, packet);
-    if (type == kInterfaceBlock) return ReadInterface(body);
+    if (LooksLikePacket(*body)) return DataLoss("it holds a packet, which its type denies");
+    if (type == kInterfaceBlock || (type == 0 && packets_ == 0)) {
+      Interface interface;
+      Status status = type == 0 ? DataLoss("that type is reserved")
+                                : ReadInterface(body, big_endian_, &interface);
+      AddInterface(interface);
+      return status;
+    }
+    if (type == 0) return DataLoss("that type is reserved");
     if (type != kSectionBlock) return {};
     body->Take(4);
     const auto major = body->Read<uint16_t>();
     if (major == 1) return {};
     return DataLoss("its version is ", major, ", and only pcapng 1.x is known");
-  }
-
-  Status ReadInterface(Cursor* body) {
-    Interface interface;
-    interface.ticks_per_second = 1000000;
-    interface.link_type = body->Read<uint16_t>();
-    body->Take(2);
-    interface.snap_length = body->Read<uint32_t>();
-    while (body->remaining() > 0) {
-      const auto code = body->Read<uint16_t>();
-      const auto length = body->Read<uint16_t>();
-      if (code == kEndOfOptions) break;
-      Cursor value(body->Take((length + 3U) & ~3U), big_endian_);
-      if (code == kTimeResolutionOption) {
-        interface.ticks_per_second = length >= 1 ? TicksPerSecond(value.Read<uint8_t>()) : 0;
-        if (interface.ticks_per_second == 0) return DataLoss("its if_tsresol is unusable");
-      } else if (code == kTimeOffsetOption) {
-        if (length != 8) return DataLoss("its if_tsoffset has ", length, " bytes, not 8");
-        interface.offset_seconds = static_cast<int64_t>(value.Read<uint64_t>());
-      }
-    }
-    if (!body->ok()) return DataLoss("a field runs past the end of the block");
-    interfaces_.back() = interface;
-    return {};
   }
 
   Status ReadPacket(uint32_t type, Cursor* body, Packet* packet) const {
@@ -219,13 +213,28 @@ class Pcapng : public Container {
   }
 
   bool StartsIntact() override {
-    constexpr uint32_t kMaxSoughtBlock = uint32_t{2} << 20U;
     if (!input_.Ensure(kFrameSize)) return false;
-    const std::optional<Frame> frame = FrontFrame();
-    if (!frame || !frame->HasValidLength() || frame->length > kMaxSoughtBlock) return false;
-    const bool matters =
-        HoldsPacket(frame->type) || frame->type == kInterfaceBlock || frame->type == kSectionBlock;
-    return matters && input_.Ensure(frame->length) && TrailingLength(*frame) == frame->length;
+    search_.last_bytes = search_.last_bytes >> 8U | uint32_t{search_.front_byte} << 24U;
+    search_.front_byte = input_.data()[0];
+    return StartsChain();
+  }
+
+  // A packet may carry a piece of another capture, whose sections and interfaces must not replace
+  // ours. So a block within a damaged packet counts only if intact ones lead out of that packet.
+  bool StartsChain() {
+    bool big = big_endian_;
+    constexpr uint32_t kMaxSoughtBlock = uint32_t{2} << 20U;
+    for (size_t at = 0;;) {
+      if (!input_.Ensure(at + kFrameSize)) return input_.available() == at;
+      const std::optional<Frame> frame = FrameAt(input_.data() + at, big);
+      if (!frame || frame->length > kMaxSoughtBlock) return false;
+      const uint32_t type = frame->type;
+      const bool matters = HoldsPacket(type) || type == kInterfaceBlock || type == kSectionBlock;
+      if ((at == 0 && !matters) || !IsIntact(at, *frame)) return false;
+      at += frame->length;
+      big = frame->big_endian;
+      if (input_.offset() + at > search_.payload_end) return true;
+    }
   }
 
   void SaveFormat(std::string* state) const override {
@@ -248,18 +257,29 @@ class Pcapng : public Container {
     }
   }
 
+  // What a search for the end of damage knows.
+  struct Search {
+    // The offset up to which blocks may be a packet's payload.
+    uint64_t payload_end;
+    // The four bytes in front of the candidate, and its own first.
+    uint32_t last_bytes;
+    uint8_t front_byte = 0;
+  };
+
+  Search search_{};
   bool big_endian_ = false;
   std::vector<Interface> interfaces_;
 };
 
 }  // namespace
+}  // namespace pcapng
 
 bool HasPcapngMagic(std::string_view head) {
-  return Cursor(head).Read<uint32_t>() == kSectionBlock;
+  return Cursor(head).Read<uint32_t>() == pcapng::kSectionBlock;
 }
 
 Status OpenPcapng(io::InputStream* input, std::unique_ptr<Container>* container) {
-  *container = std::make_unique<Pcapng>(input);
+  *container = std::make_unique<pcapng::Pcapng>(input);
   return {};
 }
 

@@ -1,0 +1,16 @@
+#include "kernels/core/capture/container/capture_testing.h"
+#include "kernels/core/testing/fuzzing.h"
+
+std::vector<std::string> tfext::StartingInputs() {
+  using namespace capture;
+  const std::vector<std::string> packets = {"a packet", "", "another, longer one", "4", "last"};
+  return {SnoopOf(packets), Zlib(SnoopOf(packets))};
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string content(data, data + size);
+  tfext::Require(tfext::capture::ReadCapture(content) ==
+                     tfext::capture::ReadCapture(content, /*resumes=*/true),
+                 "resuming changes nothing");
+  return 0;
+}
