@@ -13,9 +13,9 @@
 #include "kernels/core/base/status.h"
 #include "kernels/core/batch/batch_sink.h"
 #include "kernels/core/engine/fault_policy.h"
+#include "kernels/core/engine/subset.h"
 #include "kernels/core/io/file.h"
 #include "kernels/core/io/input_stream.h"
-#include "kernels/core/engine/subset.h"
 
 namespace tfext::engine {
 

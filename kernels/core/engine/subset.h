@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+
 #include "kernels/core/base/options.h"
 
 namespace tfext::engine {
