@@ -3,9 +3,11 @@
 import random
 
 import pytest
+import tensorflow as tf
 
 import tensorflow_ext as tfe
 from flow_tables import assert_resumes_at_every_step, flows, flows_on_both_sides, written
+from sides import steps
 from tensorflow_ext import FlowEnd
 from traffic_builders import CALLEE, CALLER, MS, fragments, tcp, udp
 
@@ -111,6 +113,16 @@ def test_flow_ends_survive_a_checkpoint_at_every_step(options, tmp_path):
     other = iter(tfe.numpy.FlowDataset(path, 2))
     with pytest.raises(tfe.DataError):
         other.set_state(iter(tfe.numpy.FlowDataset(path, 2, **options)).get_state())
+
+
+def test_tf_data_checkpoints_the_new_state(tmp_path):
+    path = written(tmp_path, busy(3))
+    options = {"tcp_end": True, "emit_after": 4, "fields": ["end_reason", "community_id"]}
+    first, second = (iter(tfe.FlowDataset(path, 3, **options)) for _ in range(2))
+    next(first)
+    saved = tf.train.Checkpoint(iterator=first).write(str(tmp_path / "state"))
+    tf.train.Checkpoint(iterator=second).read(saved).assert_consumed()
+    assert list(steps(second)) == list(steps(first)) != []
 
 
 def test_first_headers_and_lengths(tmp_path):
