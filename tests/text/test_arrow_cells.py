@@ -216,6 +216,19 @@ def test_numbers_that_do_not_fit_are_errors_with_their_row():
     assert message.startswith('<table>: row 1, column "x": "two" is not a number')
 
 
+def test_times_and_vocabularies_of_typed_columns():
+    times = pa.array([1500, None], pa.timestamp("ms", "Asia/Tokyo"))
+    spec = C.Timestamp("x", format="%d/%m/%Y", unit="ms", default=-1)
+    assert read(times, spec).tolist() == [1500, -1]
+    words = pa.array(["b", None, "z", "a", "b"]).dictionary_encode()
+    assert read(words, C.Category("x", ["a", "b"])).tolist() == [2, 0, 0, 1, 2]
+    keys = C.Keys("x", vocabulary=["a,b", "c"], max_length=2, weights=False)
+    assert read([["z", "c", "a,b"], ["c"]], keys, shuffle=True).tolist() in (
+        [[2, 1], [2, -1]],
+        [[2, -1], [2, 1]],
+    )
+
+
 def test_options_for_text_apply_to_strings_only():
     style = {"decimal": ",", "thousands": "."}
     assert read(["1.234,5"], C.Number("x"), **style) == [1234.5]

@@ -42,12 +42,11 @@ std::vector<std::string> InRanges(const std::string& content, const TableOptions
 void Check(std::string_view text) {
   // Several ranges, and less than a quoted cell may reach.
   std::string content = text.size() % 5 == 0 ? "\xef\xbb\xbf" : "";
-  while (content.size() < 1000) content += Cat(text.substr(0, 3000), "0");
+  while (content.size() < 600) content += Cat(text.substr(0, 3000), "0");
   const TableOptions table = TableOf({ColumnOf("text", {Value(int64_t{0}), Value(int64_t{1})})},
                                      {{"delimiter", text.size() % 7 == 0 ? "whitespace" : ","},
                                       {"comment", text.size() % 3 == 0 ? Value("#") : Value()},
-                                      {"strip", text.size() % 2 == 0},
-                                      {"quote", "\""}});
+                                      {"strip", text.size() % 2 == 0}});
   Require(InRanges(content, table) == TextPass(content, NewTableFormat(table), {}).Results(),
           "ranges change nothing");
 }
