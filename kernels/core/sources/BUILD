@@ -2,7 +2,12 @@ load("//kernels/core:core.bzl", "core_package")
 
 core_package(
     name = "sources",
-    test_deps = ["//kernels/core/batch:batch_testing"],
+    test_deps = [
+        "//kernels/core/batch:batch_testing",
+        "//kernels/core/capture/container:container_testing",
+        "//kernels/core/capture/decode:decode_testing",
+        "//kernels/core/record/parse:parse_testing",
+    ],
     visibility = ["//kernels:edges"],
     deps = [
         "//kernels/core/capture/flows",

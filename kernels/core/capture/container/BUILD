@@ -6,6 +6,7 @@ core_package(
     visibility = [
         "//kernels:edges",
         "//kernels/core/capture:__subpackages__",
+        "//kernels/core/sources:__pkg__",
     ],
     deps = [
         ":dl",
