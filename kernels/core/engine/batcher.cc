@@ -162,7 +162,7 @@ Status Batcher::Restore(std::string_view position) {
   split_.index = state.Read<int64_t>();
   if (!state.ok()) return DataLoss("the checkpoint is cut short");
   if (!IsCount(faults_->skipped()) || !IsCount(options_.first_epoch) || !IsCount(split_.epoch) ||
-      (phase_ == Phase::kStart && split_.index != 0) ||
+      split_.epoch < options_.first_epoch || (phase_ == Phase::kStart && split_.index != 0) ||
       (saved_batching != batching() && saved_batching >> 2U == 0)) {
     return Damaged();
   }

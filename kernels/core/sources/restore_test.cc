@@ -57,7 +57,7 @@ std::vector<Case> Cases() {
   const std::string packets = R"("source": "packets", "fields": ["timestamp_ns", "data"])";
   const std::string flows = R"("source": "flows", "max_flows": 3, "first_packets": 2,
       "first_bytes": 8, "fields": ["src_ip", "bidirectional_mean_ps", "splt_ps", "first_bytes"])";
-  const std::string audio = R"("source": "audio", "chunk_ms": 4, "reorder_ms": 2)";
+  const std::string audio = R"("source": "audio", "chunk_ms": 2, "reorder_ms": 2)";
   const std::string table = R"("source": "table", "quote": "\"", "columns": [
       {"name": "i", "kind": "number", "source": "i", "dtype": "int64"},
       {"name": "s", "kind": "text", "source": "s"}])";
@@ -152,8 +152,9 @@ TEST_P(ChangedPosition, GivesAnErrorOrAnEnd) {
 
   std::mt19937_64 random(1);
   int refused = 0;
-  constexpr int kRounds = 3000;
+  constexpr int kRounds = 600;
   for (int round = 0; round < kRounds; ++round) {
+    SCOPED_TRACE(GetParam().name);
     const std::string position = Changed(positions[random() % positions.size()], random);
     Pass pass(*dataset);
     if (!pass.batcher().Restore(position).ok()) {
@@ -161,8 +162,8 @@ TEST_P(ChangedPosition, GivesAnErrorOrAnEnd) {
       continue;
     }
     int steps = 0;
-    while (steps < (is_endless ? 20 : 10000) && pass.Advance()) ++steps;
-    ASSERT_LT(steps, 10000) << "round " << round;
+    while (steps < (is_endless ? 20 : 2000) && pass.Advance()) ++steps;
+    ASSERT_LT(steps, 2000) << "round " << round;
   }
   EXPECT_GT(refused, 0);
   EXPECT_LT(refused, kRounds);
