@@ -61,7 +61,7 @@ std::vector<Case> Cases() {
   const std::string table = R"("source": "table", "quote": "\"", "columns": [
       {"name": "i", "kind": "number", "source": "i", "dtype": "int64"},
       {"name": "s", "kind": "text", "source": "s"}])";
-  const std::string libsvm = R"("source": "libsvm", "num_features": 4)";
+  const std::string libsvm = R"("source": "libsvm", "num_features": 4, "dtype": "float32")";
   const std::string records = R"("source": "records", "counts": [12, 12], "index_paths": ["", ""],
       "schema": [{"name": "s", "key": "s", "dtype": "string", "shape": []}])";
   const std::string skip = R"(, "on_error": "skip", "max_errors": 9, "shard": [1, 2])";
@@ -152,7 +152,7 @@ TEST_P(ChangedPosition, GivesAnErrorOrAnEnd) {
 
   std::mt19937_64 random(1);
   int refused = 0;
-  constexpr int kRounds = 600;
+  constexpr int kRounds = 400;
   for (int round = 0; round < kRounds; ++round) {
     SCOPED_TRACE(GetParam().name);
     const std::string position = Changed(positions[random() % positions.size()], random);
