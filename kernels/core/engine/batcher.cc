@@ -12,7 +12,7 @@ constexpr uint32_t kHasSkipCount = 2;
 // Whether a restored number can be counted on from without overflowing.
 bool IsCount(int64_t number) { return number >= 0 && number <= int64_t{1} << 62U; }
 
-Status Damaged() { return DataLoss("the checkpoint is damaged"); }
+Status Damaged() { return DataLoss("the checkpoint is damaged or cut short"); }
 
 }  // namespace
 
@@ -160,9 +160,9 @@ Status Batcher::Restore(std::string_view position) {
   options_.first_epoch = state.Read<int64_t>();
   split_.epoch = state.Read<int64_t>();
   split_.index = state.Read<int64_t>();
-  if (!state.ok()) return DataLoss("the checkpoint is cut short");
-  if (!IsCount(faults_->skipped()) || !IsCount(options_.first_epoch) || !IsCount(split_.epoch) ||
-      split_.epoch < options_.first_epoch || (phase_ == Phase::kStart && split_.index != 0) ||
+  if (!state.ok() || !IsCount(faults_->skipped()) || !IsCount(options_.first_epoch) ||
+      !IsCount(split_.epoch) || split_.epoch < options_.first_epoch ||
+      (phase_ == Phase::kStart && split_.index != 0) ||
       (saved_batching != batching() && saved_batching >> 2U == 0)) {
     return Damaged();
   }
@@ -176,7 +176,7 @@ Status Batcher::Restore(std::string_view position) {
     // A position is in kToBegin only between epochs, where the source starts afresh.
     if (phase_ != Phase::kToBegin) TFEXT_RETURN_IF_ERROR(source_->Restore(&state));
   }
-  if (!state.ok()) return DataLoss("the checkpoint is damaged or cut short");
+  if (!state.ok()) return Damaged();
   TakeSnapshot();
   return Replay(results, saved_batching);
 }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "kernels/core/base/crc32c.h"
-#include "kernels/core/io/fetchers.h"
+#include "kernels/core/base/saved_numbers.h"
 
 namespace tfext::engine {
 namespace {
@@ -244,8 +244,8 @@ Status BlockSource::Restore(Cursor* state) {
   }
   if (state->Read<uint32_t>() != blocks_crc_) return FilesChanged();
   place_.next_block = state->Read<uint64_t>();
-  place_.windows = state->Read<int64_t>();
-  place_.ordinal = state->Read<int64_t>();
+  place_.windows = ReadCount(state);
+  place_.ordinal = ReadCount(state);
   const auto open = state->Read<uint64_t>();
   if (place_.next_block > hand_.size() || open > max_lanes_) return FilesChanged();
   for (size_t i = 0; i < open; ++i) {

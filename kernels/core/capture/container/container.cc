@@ -1,5 +1,7 @@
 #include "kernels/core/capture/container/container.h"
 
+#include "kernels/core/base/saved_numbers.h"
+
 namespace tfext::capture {
 
 Status EnsureFileHeader(io::InputStream* input, size_t size) {
@@ -16,7 +18,7 @@ void Container::Save(std::string* state) const {
 }
 
 void Container::Restore(Cursor* state) {
-  packets_ = state->Read<int64_t>();
+  packets_ = ReadCount(state);
   ended_ = state->Read<uint8_t>() != 0;
   RestoreFormat(state);
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kernels/core/base/saved_numbers.h"
 #include "kernels/core/record/framing/framing.h"
 
 namespace tfext::record {
@@ -109,7 +110,7 @@ void RecordReader::Save(std::string* state) const {
 
 Status RecordReader::Restore(Cursor* state) {
   TFEXT_RETURN_IF_ERROR(input_.Restore(state));
-  count_ = state->Read<int64_t>();
+  count_ = ReadCount(state);
   ended_ = state->Read<uint8_t>() != 0;
   return {};
 }

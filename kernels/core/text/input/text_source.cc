@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kernels/core/base/crc32c.h"
+#include "kernels/core/base/saved_numbers.h"
 
 namespace tfext::text {
 namespace {
@@ -200,7 +201,7 @@ Status TextSource::Restore(Cursor* state) {
     return FailedPrecondition("the checkpoint of a text source has version ", version,
                               ", and this release reads version ", kStateVersion);
   }
-  place_.ordinal = state->Read<int64_t>();
+  place_.ordinal = ReadCount(state);
   opened_ = true;
   const auto saved = static_cast<SavedFile>(state->Read<uint8_t>());
   if (saved == SavedFile::kNone) return {};
@@ -209,7 +210,7 @@ Status TextSource::Restore(Cursor* state) {
   if (!file_) return opened;
   TextInput& input = file_->input;
   place_.offset = state->Read<uint64_t>();
-  place_.line = state->Read<int64_t>();
+  place_.line = ReadCount(state);
   file_->cutter.set_line(place_.line);
   // The file may have been shorter then.
   const std::string_view head = std::string_view(input.head()).substr(0, state->Read<uint32_t>());
