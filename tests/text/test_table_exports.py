@@ -214,7 +214,7 @@ def test_integers_that_float32_rounds_are_warned_of_once(tmp_path, large):
         ('"i"\t"t"\n', '"r{0}"\t{0}\t"a\n{0}"\n', {}),
         ("i t\n", ' {0} \t"a\n{0}"\n', {"delimiter": "whitespace"}),
         ("i,t\n", "{0},a\\\n{0}\n", {"escape": "\\"}),
-        ("i,t\n", '{0},"a\n{0}"\n# b,"c\n# d",\n', {"comment": "#"}),
+        ("i,t\n", '{0},"a\n{0}" # b,"c\n# d",\n', {"comment": "#"}),
     ],
 )
 def test_a_form_can_be_shuffled_in_blocks(tmp_path, header, row, options):

@@ -60,6 +60,11 @@ bool RowCutter::OpensCell(size_t row_start, size_t at) const {
   return at == row_start || (dialect_.IsDelimiter(text[at - 1]) && !IsEscaped(at - 1));
 }
 
+bool RowCutter::StartsComment(size_t at) {
+  const size_t end = at + dialect_.comment.size();
+  return input_.Ensure(end) && FindComment(0, at, end) < at;
+}
+
 size_t RowCutter::SkipQuotedCell(size_t at, size_t limit, int64_t* lines) {
   const int quote = static_cast<uint8_t>(dialect_.quote.value_or('\n'));
   size_t first_line_end = 0;
@@ -75,7 +80,10 @@ size_t RowCutter::SkipQuotedCell(size_t at, size_t limit, int64_t* lines) {
     } else {
       while (at <= limit && dialect_.IsBlank(static_cast<char>(ByteAt(at)))) ++at;
       const int next = ByteAt(at);
-      if (next != kEnd && !IsLineEnd(next) && !dialect_.IsDelimiter(static_cast<char>(next))) break;
+      if (next != kEnd && !IsLineEnd(next) && !dialect_.IsDelimiter(static_cast<char>(next)) &&
+          !StartsComment(at)) {
+        break;
+      }
       *lines += inner_lines;
       return at;
     }

@@ -60,6 +60,8 @@ class RowCutter {
   bool IsEscaped(size_t at) const;
   // Where a comment starts in [from, to) of a row, or else `to`.
   size_t FindComment(size_t row_start, size_t from, size_t to);
+  // Whether a comment's mark is at this place, which follows a cell and its padding.
+  bool StartsComment(size_t at);
   // Both return where the row ends. The second is for a dialect with escapes or comments, and moves
   // `*cells_end` back to a comment behind the cells.
   size_t SkipRow(size_t start, size_t limit, Row* row);
