@@ -309,16 +309,19 @@ def test_a_wrong_key_or_a_changed_packet_is_reported_without_the_key(read, rtpma
 
 
 @pytest.mark.parametrize("side", [tfe, tfe.numpy])
-def test_a_key_is_in_no_message_or_repr(side):
+def test_a_key_is_in_no_message_or_repr(side, tmp_path):
+    (tmp_path / "f").write_bytes(capture([]))
     for keys, error in [
         (["secret"], ValueError),
         ([("secret",)], TypeError),
         ({"secret": 1}, TypeError),
     ]:
         with pytest.raises(error, match="srtp_keys") as caught:
-            side.RtpAudioDataset([], srtp_keys=keys)
+            side.RtpAudioDataset(tmp_path / "f", srtp_keys=keys)
         assert "secret" not in str(caught.value)
-    assert "secret" not in repr(side.RtpAudioDataset([], srtp_keys=["secret" * 6 + "AAAA"]))
+    assert "secret" not in repr(
+        side.RtpAudioDataset(tmp_path / "f", srtp_keys=["secret" * 6 + "AAAA"])
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ import struct
 import numpy as np
 import pytest
 
-import tensorflow_ext as tfe
 from call_builders import (
     ANN,
     BOB,
@@ -395,4 +394,5 @@ def test_a_transport_that_is_not_read_is_counted_and_named_once(read, transport,
 
 def test_other_tcp_is_neither_audio_nor_a_warning(read):
     frames = segments(noise(300_000), 100)
-    assert read(timed_frames(frames)) == ([], tfe.numpy.RtpAudioDataset([]).report())
+    streams, report = read(timed_frames(frames))
+    assert (streams, report.undecoded, report.messages) == ([], {}, [])

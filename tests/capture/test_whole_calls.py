@@ -91,7 +91,7 @@ def test_loss_and_jitter_follow_rfc_3550(read, seed):
 
 def test_the_figures_of_a_real_call_are_tsharks(corpus):
     streams = tfe.numpy.RtpAudioDataset(corpus / "calls/wireshark_SIP_DTMF2.pcap", fields=COUNTS)
-    lossy, pressing = sorted(values(streams))
+    pressing, lossy = sorted(values(streams))
     assert (lossy, pressing[1:]) == ((pytest.approx(0.019, abs=5e-4), 2, 665), (0, 666))
 
 

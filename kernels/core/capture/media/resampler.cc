@@ -47,10 +47,11 @@ Samples Resampler::Resample(const Pieces& audio, int64_t length, Rates rates, in
   if (ffmpeg->swr_init(context) != 0) throw std::bad_alloc();
 
   const int64_t reach = rates.reach();
-  const int64_t first =
-      std::max<int64_t>(rates.Unscaled(begin) - reach, 0) / rates.period() * rates.period();
   const int64_t stop = std::min(rates.Unscaled(end) + reach, length);
-  // The resampler gives nothing for less than its filter's length.
+  // The resampler gives nothing for less than its filter's length. So a short stretch starts
+  // earlier, and only audio that is shorter as a whole is filled up with silence.
+  const int64_t wanted = std::min(rates.Unscaled(begin) - reach, stop - 3 * reach);
+  const int64_t first = std::max<int64_t>(wanted, 0) / rates.period() * rates.period();
   Samples old(std::max(stop - first, 3 * reach));
   for (auto piece = FirstReaching(audio, first); piece != audio.end() && piece->first < stop;
        ++piece) {
