@@ -46,7 +46,6 @@ CASES = [
     for kind in KINDS
     for pair in itertools.combinations(FEATURES, 2)
     if not (kind == "images" and "ragged" in pair)
-    and (kind, pair) != ("records", ("shard", "hold_out"))
 ]
 
 

@@ -205,3 +205,10 @@ def test_a_shard_is_refused_where_keras_would_divide_it_again(tmp_path, monkeypa
                 call()
         hosts.auto_shard_dataset = False
         assert len(targets(shuffled_records(tmp_path / "b", **share))) == 20
+
+
+def test_a_sampler_over_streamed_records_pads_as_the_source_does(tmp_path):
+    tfe.write_records(tmp_path, ({"v": np.ones(size, np.int32)} for size in (1, 9, 3, 9)))
+    share = tfe.RecordDataset(tmp_path, pad=True, pad_value=-1, shard=(0, 2))
+    [batch] = tfe.samplers.sequential(share, 2)
+    assert batch["v"].numpy().tolist() == [[1, -1, -1], [1, 1, 1]]

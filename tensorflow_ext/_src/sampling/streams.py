@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_ext._src.engine.request import Request
 from tensorflow_ext._src.sampling import access
 from tensorflow_ext._src.sampling.epochs import epoch_steps
 from tensorflow_ext._src.sampling.examples import has_fixed_shapes
@@ -35,8 +38,24 @@ def stream_batches(
     if not (varies and isinstance(data, TfSource)) or data._request.options["batch_size"]:
         return singles.batch(batch_size, drop_remainder)
     if data._request.options.get("pad"):
-        return singles.padded_batch(batch_size, drop_remainder=drop_remainder)
+        return singles.padded_batch(batch_size, None, _pad_values(data._request), drop_remainder)
     return singles.ragged_batch(batch_size, drop_remainder)
+
+
+def _pad_values(request: Request) -> Any:
+    """Returns what a record source pads each output with, in the structure of its elements."""
+    given = {field["name"]: field.get("pad_value") for field in request.options["schema"]}
+
+    def value(name: str, dtype: str) -> tf.Tensor:
+        stored = given.get(name)
+        if stored is None:
+            return tf.zeros([], dtype)
+        return tf.constant(stored) if dtype == "string" else tf.io.decode_raw(stored, dtype)[0]
+
+    outputs = request.outputs([])
+    return request.arrangement(
+        {each.name: value(each.name, each.tensors[0][0]) for each in outputs}
+    )
 
 
 def _epochs(
