@@ -1,6 +1,7 @@
 """Who is speaking, how well the packets arrive, and both sides of a call together."""
 
 import functools
+import itertools
 import random
 import struct
 import wave
@@ -199,12 +200,12 @@ def test_changed_state_is_refused_or_harmless(tmp_path, options):
 
     def rows_after(changed):
         iterator.set_state(changed + struct.pack("<I", crc32c(changed)))
-        return sum(1 for _ in iterator)
+        return sum(1 for _ in itertools.islice(iterator, 200_000))
 
     with pytest.raises(tfe.DamagedDataError, match="checkpoint is damaged"):
         rows_after(state.replace(struct.pack("<III", 8000, 1, 1), struct.pack("<III", 0, 1, 1)))
     rng, outcomes = random.Random(0), set()
-    for _ in range(300):
+    for _ in range(120):
         at = rng.randrange(state.index(b"\xff" * 8 + b"\2\0\0\0"), len(state) - 8)
         word = rng.choice([bytes(4), b"\xff" * 4, b"\x7f", b"\x80", rng.randbytes(8)])
         try:

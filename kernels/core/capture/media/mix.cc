@@ -125,7 +125,7 @@ std::optional<Clip> Mix::Cut(bool is_over, const MixOptions& options, Resampler*
   for (Track& track : tracks_) Render(from, to, resampler, &track, &clip);
   cut_ms_ = next_ms;
   const auto is_done = [&](const Track& track) {
-    return track.is_open == 0 &&
+    return (is_over || track.is_open == 0) &&
            PositionOf(track.start, to) + Resampler::Rates{track.rate, to}.Scaled(track.length) <=
                from + clip.length;
   };
