@@ -69,7 +69,8 @@ bool Bind(void* codec, void* scale, Ffmpeg* ffmpeg) {
   TFEXT_FIND(codec, swr_init);
   TFEXT_FIND(codec, swr_convert);
   TFEXT_FIND(codec, swr_free);
-  TFEXT_FIND(scale, sws_getCachedContext);
+  TFEXT_FIND(scale, sws_alloc_context);
+  TFEXT_FIND(scale, sws_init_context);
   TFEXT_FIND(scale, sws_getCoefficients);
   TFEXT_FIND(scale, sws_setColorspaceDetails);
   TFEXT_FIND(scale, sws_scale);

@@ -60,7 +60,8 @@ struct Ffmpeg {
   int (*swr_init)(void*);
   int (*swr_convert)(void*, int16_t**, int, const int16_t**, int);
   void (*swr_free)(void**);
-  void* (*sws_getCachedContext)(void*, int, int, int, int, int, int, int, void*, void*, void*);
+  void* (*sws_alloc_context)();
+  int (*sws_init_context)(void*, void*, void*);
   const int* (*sws_getCoefficients)(int);
   int (*sws_setColorspaceDetails)(void*, const int*, int, const int*, int, int, int, int);
   int (*sws_scale)(void*, uint8_t* const*, const int*, int, int, uint8_t* const*, const int*);

@@ -7,7 +7,9 @@ namespace tfext::capture {
 namespace {
 
 // FFmpeg's numbers.
+constexpr int kYuv420 = 0;
 constexpr int kRgb = 2;
+constexpr int kLeft = 1;
 constexpr int kBilinear = 2;
 constexpr int kFullRange = 2;
 // The old names for 4:2:0, 4:2:2 and 4:4:4 at full range, which libswscale warns of.
@@ -30,8 +32,25 @@ Status Scaler::Convert(const Ffmpeg& ffmpeg, const Picture& picture, int height,
     format = name;
     is_full_range = true;
   }
-  context_ = ffmpeg.sws_getCachedContext(context_, frame.width, frame.height, format, width, height,
-                                         kRgb, kBilinear, nullptr, nullptr, nullptr);
+  decltype(settings_) settings = {
+      {"srcw", frame.width}, {"srch", frame.height}, {"src_format", format},  {"dstw", width},
+      {"dsth", height},      {"dst_format", kRgb},   {"sws_flags", kBilinear}};
+  // H.264 usually has its colour samples at the left of their pixels, and libswscale assumes the
+  // middle.
+  if (picture.chroma_location == kLeft && format == kYuv420) {
+    settings.insert(settings.end(), {{"src_h_chr_pos", 0}, {"src_v_chr_pos", 128}});
+  }
+  if (settings != settings_) {
+    ffmpeg.sws_freeContext(std::exchange(context_, ffmpeg.sws_alloc_context()));
+    settings_ = std::move(settings);
+    if (context_ != nullptr) {
+      for (const auto& [name, value] : settings_)
+        ffmpeg.av_opt_set(context_, name, Cat(value).c_str(), 0);
+      if (ffmpeg.sws_init_context(context_, nullptr, nullptr) < 0) {
+        ffmpeg.sws_freeContext(std::exchange(context_, nullptr));
+      }
+    }
+  }
   if (context_ == nullptr) {
     return InvalidArgument("FFmpeg cannot scale a frame of ", frame.height, " x ", frame.width,
                            " to ", height, " x ", width);

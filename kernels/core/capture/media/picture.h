@@ -2,6 +2,7 @@
 #define KERNELS_CORE_CAPTURE_MEDIA_PICTURE_H_
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "kernels/core/capture/media/ffmpeg.h"
@@ -17,6 +18,7 @@ struct Picture {
   // As FFmpeg numbers them.
   int color_space = 0;
   int color_range = 0;
+  int chroma_location = 0;
 };
 
 // Scales pictures and converts them to RGB.
@@ -33,6 +35,8 @@ class Scaler {
  private:
   const Ffmpeg* ffmpeg_ = nullptr;
   void* context_ = nullptr;
+  // The options that the context was made with.
+  std::vector<std::pair<const char*, int>> settings_;
   std::vector<uint8_t> padded_;
 };
 

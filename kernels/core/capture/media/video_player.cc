@@ -66,7 +66,8 @@ std::optional<VideoPlayer::Shown> VideoPlayer::Next(const Ffmpeg& ffmpeg) {
       if (node.empty()) continue;
       return Shown{std::move(node.mapped()),
                    {std::move(frame), static_cast<int>(decoder_->Setting("colorspace")),
-                    static_cast<int>(decoder_->Setting("color_range"))}};
+                    static_cast<int>(decoder_->Setting("color_range")),
+                    static_cast<int>(decoder_->Setting("chroma_sample_location"))}};
     }
     if (sent_ != count_) {
       decoder_->Send(history_[history_.size() - (count_ - sent_)].data,
