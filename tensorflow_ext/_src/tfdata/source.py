@@ -140,7 +140,8 @@ class TfSource(Source, tf.data.Dataset):
         # tf.data optimises a dataset at its first iteration, which takes milliseconds.
         if self._for_eager_loops is None:
             dataset = self._assembled
-            if self._assemble is not None:
+            # Decoding images takes branches and loops, which an inlined function cannot have.
+            if self._assemble is not None and not getattr(self._request.arrangement, "images", ()):
                 with on_host():
                     dataset = inline_map(self._parts, self._assemble, self.element_spec)
             self._for_eager_loops = _unbuffered(dataset)
