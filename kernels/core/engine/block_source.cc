@@ -7,6 +7,7 @@
 
 #include "kernels/core/base/crc32c.h"
 #include "kernels/core/base/saved_numbers.h"
+#include "kernels/core/io/fetchers.h"
 
 namespace tfext::engine {
 namespace {

@@ -5,7 +5,8 @@
 std::vector<std::string> tfext::StartingInputs() {
   using namespace record;
   const std::string file = Framed({"one", "", "a third record", "4"});
-  return {file, Zlib(file), Zstd(file), EncodeIndex({{}, {0, 16, 40}, -1, {}}), "0 16\n16 20\n"};
+  return {file, Zlib(file), Zstd(file), EncodeIndex({{}, {0, 16, 40}, {}, -1, {}}),
+          "0 16\n16 20\n"};
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
