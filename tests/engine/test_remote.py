@@ -119,7 +119,9 @@ def test_a_shuffled_table_fetches_the_data_once(server, tmp_path, name):
     url, options = server.url("s3", name), server.options("s3")
     order = numbers(tfe.TableDataset(url, columns, 1000, shuffle=True, storage_options=options))
     assert sorted(order) == [*range(40000)] != order
-    assert server.sent <= 1.2 * (tmp_path / name).stat().st_size
+    # Each of the readers that run at once looks at the start of a text file.
+    heads = 64 * 2**17 if name == "a.csv" else 0
+    assert server.sent <= 1.2 * (tmp_path / name).stat().st_size + heads
     assert numbers([next(iter(tfe.numpy.TableDataset(url, storage_options=options)))]) == [0]
 
 

@@ -139,7 +139,7 @@ def survey(
         sources = {name: name for name in names}
     if not sources:
         raise DataError("the table has no column that a spec can read")
-    typed = arrow_input.list_columns(filenames)
+    typed = arrow_input.list_columns(filenames, options)
     delimiters = {
         checks.choice("a key of lists", name, sources): text_checks.delimiter(
             "lists", mark
