@@ -103,9 +103,9 @@ def test_packets_away_from_damage_arrive_and_a_loss_is_reported(read, container,
         size = 1 if damage == "flip" else rng.choice([1, 2, 4, 8, 16, 50, rng.randrange(1, 600)])
         new = DAMAGE[damage](rng, content[at : at + size])
         found, faults = read(content[:at] + new + content[at + size :])
-        # Sixteen added bytes that end in zeros can be the very header of an empty packet.
-        if size == 16 and len(found) == 51 and b"" in (data for *_, data in found):
-            found, faults = [packet for packet in found if packet[2]], 1
+        # Added bytes can complete the header of an empty packet. Only sixteen leave no fault.
+        if len(found) == 51 and b"" in (data for *_, data in found):
+            found, faults = [packet for packet in found if packet[2]], faults + (size == 16)
         first, last = (bisect.bisect(starts, place) - 1 for place in (at, at + size - 1))
         before, after = clean[: max(first - 1, 0)], clean[last + 2 :]
         assert found[: len(before)] == before, (at, size)

@@ -60,7 +60,7 @@ class PartReader final : public engine::BlockReader {
     batch_.reset();
     if (batches_ == nullptr) TFEXT_RETURN_IF_ERROR(Open(batch_bytes));
     if (batches_ == nullptr) return {};
-    const Status status = batches_->Next(&batch_);
+    Status status = batches_->Next(&batch_);
     if (status.code() == Code::kDataLoss) {
       return status.Within("cannot read row ", row_, " or beyond",
                            end_row_ != INT64_MAX ? Cat(", up to row ", end_row_ - 1) : "", ": ");

@@ -17,7 +17,8 @@ bool Fits(In number) {
     return __int128_t{number} >= Limits::min() && __int128_t{number} <= Limits::max();
   } else if constexpr (std::is_integral_v<Out>) {
     // The upper bound is a power of two, so that it is exact.
-    constexpr auto kEnd = static_cast<In>(Limits::max() / 2 + 1) * 2;
+    constexpr Out kHalf = Limits::max() / 2 + 1;
+    constexpr auto kEnd = static_cast<In>(kHalf) * 2;
     return number >= static_cast<In>(Limits::min()) && number < kEnd &&
            static_cast<In>(static_cast<Out>(number)) == number;
   } else if constexpr (std::is_integral_v<In> && sizeof(In) >= 4 && std::is_same_v<Out, float>) {

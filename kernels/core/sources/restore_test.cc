@@ -137,7 +137,7 @@ TEST_P(ChangedPosition, GivesAnErrorOrAnEnd) {
   unsetenv("XDG_CACHE_HOME");
   const std::string options = R"({"batch_size": 2, )" + GetParam().options + "}";
   std::unique_ptr<engine::Dataset> dataset;
-  ASSERT_EQ(NewDataset(ParseJson(options).value(), &dataset).message(), "");
+  ASSERT_EQ(NewDataset(ParseJson(options).value_or(Value()), &dataset).message(), "");
   const MemoryFiles files(GetParam().content);
   Reporter reporter;
   ASSERT_EQ(dataset->Open(files, {"memory://a", "memory://b"}, &reporter, "").message(), "");
@@ -150,7 +150,7 @@ TEST_P(ChangedPosition, GivesAnErrorOrAnEnd) {
   }
   ASSERT_GE(positions.size(), 4U);
 
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
   int refused = 0;
   constexpr int kRounds = 400;
   for (int round = 0; round < kRounds; ++round) {

@@ -17,6 +17,7 @@ namespace tfext::capture {
 class CodedAudio {
  public:
   // False if the place is taken.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): try_emplace moves from it.
   bool Add(int64_t position, CodedFrame frame) {
     return waiting_.try_emplace(position, std::move(frame)).second;
   }

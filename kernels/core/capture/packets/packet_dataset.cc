@@ -79,7 +79,7 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
     saved_size_ = reader.saved_size();
     reader.ReadAheadOn(context().workers);
     if (!packets_.needs_payloads()) reader.ExpectHeadersOnly();
-    if (selector_) return FillSelected(reader, limit, fault);
+    if (selector_) return FillSelected(*selector_, reader, limit, fault);
     Packet packet;
     while (rows() < limit) {
       const PacketTap::Result result = tap_.Next(reader, rows() > 0, &packet, fault);
@@ -95,21 +95,22 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
     return Step::kItem;
   }
 
-  Step FillSelected(CaptureReader& reader, int64_t limit, engine::Fault* fault) {
+  Step FillSelected(PacketSelector& selector, CaptureReader& reader, int64_t limit,
+                    engine::Fault* fault) {
     Packet packet;
     while (rows() < limit) {
-      if (selector_->AddReady(&packets_)) continue;
+      if (selector.AddReady(&packets_)) continue;
       const PacketTap::Result result = tap_.Next(reader, rows() > 0, &packet, fault);
       if (result == PacketTap::Result::kFault) return Step::kFault;
       if (result == PacketTap::Result::kPacket) {
         const auto file = static_cast<int32_t>(file_index() + reader.merged_file());
-        selector_->Offer(packet, file, OwnsNext(), &packets_);
+        selector.Offer(packet, file, OwnsNext(), &packets_);
         CountElement();
       } else if (result == PacketTap::Result::kSilence) {
         if (tap_.IsDue()) break;
-      } else if (!selector_->EndFile()) {
+      } else if (!selector.EndFile()) {
         const auto files = static_cast<int64_t>(context().paths->size());
-        if (merges_ || file_index() + 1 == files) selector_->EndInput();
+        if (merges_ || file_index() + 1 == files) selector.EndInput();
         return Step::kEnd;
       }
     }

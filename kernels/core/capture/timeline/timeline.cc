@@ -73,16 +73,17 @@ Timeline::Outcome Timeline::ReadOn(engine::Fault* fault) {
     }
     return Outcome::kGoingOn;
   }
+  CaptureReader& reader = *reader_;
   Packet packet;
-  switch (tap_.Next(*reader_, rows_ > 0, &packet, fault)) {
+  switch (tap_.Next(reader, rows_ > 0, &packet, fault)) {
     case PacketTap::Result::kPacket:
       if (last_file_ != file_) CheckOrder(packet.time.Nanoseconds());
       last_time_ = packet.time.Nanoseconds();
-      tracker_->set_file(file_ + reader_->merged_file());
+      tracker_->set_file(file_ + reader.merged_file());
       tracker_->Add(packet, last_time_);
-      if (reader_->is_stream()) {
+      if (reader.is_stream()) {
         last_arrival_ = Clock::now();
-        if (!reader_->HoldsPacket()) tracker_->Advance(last_time_);
+        if (!reader.HoldsPacket()) tracker_->Advance(last_time_);
       }
       bytes_since_snapshot_ += kPacketOverhead + packet.data.size();
       break;

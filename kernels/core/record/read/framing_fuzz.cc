@@ -17,7 +17,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   RecordIndex index;
   std::unique_ptr<io::File> file;
   std::optional<RecordIndex> decoded;
-  Require(BuildIndex(files, "f", nullptr, &index).ok() && files.Open("f", &file).ok(), "it opens");
+  const Status scanned = BuildIndex(files, "f", nullptr, &index);
+  // Compression that we refuse by name, such as too large a zstd window, is not damage.
+  if (scanned.code() == Code::kInvalidArgument) return 0;
+  Require(scanned.ok() && files.Open("f", &file).ok(), "it opens");
   // Shards rely on this: each checks its own payloads and passes over the others.
   Require(index.count() == static_cast<int64_t>(ReadRecords(content).size()),
           "passing over records counts as reading them does");

@@ -75,7 +75,7 @@ Status RecordTable::LoadIndex(size_t file, const io::Progress& progress) {
   if (status.code() == Code::kDataLoss) {
     index = {};
     index.first_damaged = 0;
-    index.damage = status;
+    index.damage = std::move(status);
   } else if (!status.ok()) {
     return status;
   }

@@ -46,7 +46,7 @@ class ScalarReader final : public ColumnReader {
 
 // Completes a spec. `read_cell(cell, &value)` gets cells that are not missing, without padding.
 template <typename T, typename ReadCell>
-void ReadScalarsWith(std::optional<T> fallback, ColumnSpec* column, ReadCell read_cell) {
+void ReadScalarsWith(std::optional<T> fallback, ColumnSpec* column, const ReadCell& read_cell) {
   column->needs_value = !fallback;
   column->new_reader = [=](const CellStyle& style) {
     return std::make_unique<ScalarReader<T, ReadCell>>(style.numbers, fallback, read_cell);
