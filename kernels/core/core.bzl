@@ -5,7 +5,7 @@ load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 # The TensorFlow kernels, the op definitions and the pybind11 module.
 EDGES = ["//kernels:edges"]
 
-def core_package(name, deps, visibility, test_deps = []):
+def core_package(name, deps, visibility, test_deps = [], replay_rounds = {}):
     """Declares the folder's library, a test of all *_test.cc, and a replay of each *_fuzz.cc.
 
     The headers named *_testing.h become the library NAME_testing, which other folders' tests may use.
@@ -15,6 +15,7 @@ def core_package(name, deps, visibility, test_deps = []):
       deps: What the library needs.
       visibility: Who may use the library. This is what keeps the layers apart.
       test_deps: What only the tests and fuzzers need.
+      replay_rounds: For a slow fuzzer, how many changed inputs its replay tries. The default is 10,000.
     """
     cc_library(
         name = name,
@@ -48,6 +49,7 @@ def core_package(name, deps, visibility, test_deps = []):
             name = target,
             size = "medium",
             srcs = [fuzzer],
+            args = [str(replay_rounds[target])] if target in replay_rounds else [],
             data = ["//kernels/core/testing:findings"],
             env = {"TFE_FUZZ_FINDINGS": "kernels/core/testing/findings/{}/{}".format(folder, target)},
             linkstatic = True,

@@ -92,8 +92,9 @@ TEST_P(BatcherTest, FaultsPastTheLimitAreRaised) {
   EXPECT_EQ(Results({"a!b!", "c!d"}, {2}, GetParam(), true, 2), "ab c " + refused + "d ");
 }
 
+// The first epoch does not count, since an earlier job may have used it up.
 TEST_P(BatcherTest, EndlessEpochsEndIfOneYieldsNothing) {
-  EXPECT_EQ(Results({"a!"}, {2, true, 0, BatchOptions::kEndless}, GetParam()), "! ");
+  EXPECT_EQ(Results({"a!"}, {2, true, 0, BatchOptions::kEndless}, GetParam()), "! ! ");
 }
 
 TEST(Batcher, RefusesAPositionThatDoesNotFit) {

@@ -2,6 +2,7 @@ load("//kernels/core:core.bzl", "core_package")
 
 core_package(
     name = "table",
+    replay_rounds = {"ranges_fuzz": 600},
     test_deps = ["//kernels/core/text/input:input_testing"],
     visibility = [
         "//kernels:edges",
