@@ -2,6 +2,7 @@ load("//kernels/core:core.bzl", "core_package")
 
 core_package(
     name = "flows",
+    replay_rounds = {"details_fuzz": 1000},
     test_deps = [
         "//kernels/core/capture/names:names_testing",
         "//kernels/core/capture/timeline:timeline_testing",
