@@ -70,7 +70,7 @@ void Pipeline::Run() {
   pthread_setname_np(pthread_self(), "tfe_read_ahead");
   PrepareToThrow();
   const io::AbandonableRequests requests(&abandoned_);
-  const Status failure = WithoutThrowing([this] {
+  Status failure = WithoutThrowing([this] {
     for (bool more = true; more;) {
       Result result = Produce();
       const size_t bytes = result.batch ? result.batch->bytes() : 0;
@@ -79,7 +79,7 @@ void Pipeline::Run() {
     }
     return Status();
   });
-  if (!failure.ok()) Break(failure);
+  if (!failure.ok()) Break(std::move(failure));
 }
 
 Result Pipeline::Produce() {
@@ -100,6 +100,9 @@ Result Pipeline::Produce() {
 }
 
 void Pipeline::Break(Status error) {
+  // The source may hold the last free memory, and the consumer needs some to raise the error.
+  source_.reset();
+  host_.sink.reset();
   broken_ = std::move(error);
   queue_.Close();
 }
