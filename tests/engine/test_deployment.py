@@ -12,7 +12,7 @@ import tensorflow_ext as tfe
 from examples import gpu_input_pipeline
 from helpers import python
 from op_table import OPS
-from source_table import ALL, KINDS, Source
+from source_table import ALL, EVERY_KIND, Source
 
 DEVICE = "/GPU:0" if tf.config.list_physical_devices("GPU") else "/CPU:1"
 
@@ -27,10 +27,10 @@ print(json.dumps({name: result.numpy().tolist() for name, result in results.item
 
 
 def test_the_tables_leave_out_no_source_and_no_op(tmp_path):
-    sources = [Source(kind, tmp_path / name) for name, kind in KINDS.items()]
+    sources = [Source(kind, tmp_path / name) for name, kind in EVERY_KIND.items()]
     tested = {type(each.dataset(each.write("a", [0]), 1)).__name__ for each in sources}
     assert tested == {name for name in tfe.__all__ if name.endswith("Dataset")}
-    verbs = ("decode_", "packet_", "parse_", "trans_csv_")
+    verbs = ("decode_", "format_", "packet_", "parse_", "trans_csv_")
     assert set(OPS) == {name for name in tfe.__all__ if name.startswith(verbs)}
 
 
@@ -43,13 +43,15 @@ def test_a_saved_model_loads_in_a_new_process(tmp_path):
     strings = [tf.TensorSpec([None], tf.string)]
     model.ops = {name: tf.function(op.dense, strings) for name, op in OPS.items()}
     model.batches = {name: tf.Variable(op.batch) for name, op in OPS.items()}
-    sources = {name: Source(kind, tmp_path / name) for name, kind in KINDS.items()}
+    sources = {name: Source(kind, tmp_path / name) for name, kind in EVERY_KIND.items()}
     model.datasets = {name: each.numbered(each.three_files(), 4) for name, each in sources.items()}
     model.sources = {name: reader_of(dataset) for name, dataset in model.datasets.items()}
     tf.saved_model.save(model, str(tmp_path / "model"))
 
     results = json.loads(python(LOAD_AND_RUN, tmp_path / "model").stdout)
-    assert results == {name: op.expected for name, op in OPS.items()} | dict.fromkeys(KINDS, ALL)
+    assert results == {name: op.expected for name, op in OPS.items()} | dict.fromkeys(
+        EVERY_KIND, ALL
+    )
 
 
 def test_prefetch_to_device(source):

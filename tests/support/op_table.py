@@ -53,6 +53,9 @@ OPS = {
         [record_builders.example(v=[1, 2]), record_builders.example(v=[3])],
         [[1, 2], [3, 0]],
     ),
+    "parse_rows": Op(
+        lambda x: tfe.parse_rows(x, {"v": tfe.columns.Number([1, 0])})["v"], ["1,2"], [[2, 1]]
+    ),
     "trans_csv_id2dense": Op(lambda x: tfe.trans_csv_id2dense(x, 3), IDS, [[0, 1, 1], [0, 0, 0]]),
     "trans_csv_id2sparse": Op(lambda x: tfe.trans_csv_id2sparse(x, 3), IDS, [[0, 1, 2], [0, 0, 0]]),
     "trans_csv_kv2dense": Op(lambda x: tfe.trans_csv_kv2dense(x, 3), PAIRS, PAIRS_AS_MATRIX),

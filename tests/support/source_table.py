@@ -95,6 +95,20 @@ class Calls(Flows):
         return tfe.RtpAudioDataset(files, batch_size, fields=[self.key, "audio"], **options)
 
 
+class Videos(Calls):
+    def element(self, number, padding):
+        """One VP8 keyframe. It takes three packets to make a stream, the last with a marker."""
+        parts = [(96, bytes.fromhex("10 100000 9d012a 1000 1000")), (96, bytes(9)), (224, bytes(9))]
+        rtp = [
+            traffic_builders.rtp(part, i, 0, kind, number) for i, (kind, part) in enumerate(parts)
+        ]
+        return b"".join(self.packet(number, traffic_builders.udp(each)) for each in rtp)
+
+    def dataset(self, files, batch_size=None, **options):
+        options |= {"decode": False, "payload_types": {96: "VP8/90000"}}
+        return tfe.RtpVideoDataset(files, batch_size, fields=[self.key, "keyframe"], **options)
+
+
 class Tables(Kind):
     key = "i"
     error = tf.errors.InvalidArgumentError
@@ -130,6 +144,8 @@ KINDS = {
     "tables": Tables(),
     "libsvm": Libsvm(),
 }
+# Video shares the timeline of calls, so only the tests of deployment take it as well.
+EVERY_KIND = KINDS | {"videos": Videos()}
 # The numbers in three_files().
 ALL = list(range(23))
 

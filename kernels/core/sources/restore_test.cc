@@ -61,7 +61,7 @@ std::vector<Case> Cases() {
   const std::string table = R"("source": "table", "quote": "\"", "columns": [
       {"name": "i", "kind": "number", "source": "i", "dtype": "int64"},
       {"name": "s", "kind": "text", "source": "s"}])";
-  const std::string libsvm = R"("source": "libsvm", "num_features": 4, "dtype": "float32")";
+  const std::string libsvm = R"("source": "libsvm", "max_id": 4, "dtype": "float32")";
   const std::string records = R"("source": "records", "counts": [12, 12], "index_paths": ["", ""],
       "schema": [{"name": "s", "key": "s", "dtype": "string", "shape": []}])";
   const std::string skip = R"(, "on_error": "skip", "max_errors": 9, "shard": [1, 2])";
