@@ -130,7 +130,7 @@ def is_list(kind: Any) -> bool:
 def _is_readable(kind: Any) -> bool:
     kind = stored_type(kind)
     if not (is_list(kind) or pa.types.is_map(kind)):
-        return kind.num_fields == 0 or pa.types.is_run_end_encoded(kind)
+        return bool(kind.num_fields == 0 or pa.types.is_run_end_encoded(kind))
     item = kind.field(0).type
     is_pair = pa.types.is_struct(item) and item.num_fields == 2
     return all(part.num_fields == 0 for part in ([f.type for f in item] if is_pair else [item]))

@@ -135,7 +135,7 @@ def vector_lengths(
 
     A `Number` of a list column is a vector, whose length must be known before the first batch.
     """
-    listed = [spec["source"] if spec["kind"] == "number" else [] for spec in columns]
+    listed: Any = [spec["source"] if spec["kind"] == "number" else [] for spec in columns]
     sources = [each if isinstance(each, list) else [each] for each in listed]
     flat = [os.fsdecode(s) if isinstance(s, bytes) else s for each in sources for s in each]
     try:
