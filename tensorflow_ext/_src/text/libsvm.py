@@ -10,7 +10,7 @@ from tensorflow_ext._src.text import text_checks
 
 
 class LibsvmArguments(Source):
-    """The rows of libsvm or libffm files, plain or compressed with gzip or zstd.
+    """The rows of libsvm or libffm files, plain or compressed.
 
     An element is what `parse_libsvm` returns, and the arguments of that mean the same here. Blank
     lines and lines with only a comment are not rows.

@@ -49,7 +49,7 @@ _OF_THE_FILES = (
 class TableArguments(Source):
     """The rows of CSV, TSV, Parquet and Arrow files, or of a data frame, as a dict of tensors.
 
-    Text may be compressed with gzip or zstd. All else needs the extra `arrow`.
+    Text may be compressed. All else needs the extra `arrow`.
 
     ```python
     columns = {"click": tfe.columns.Number("click"), "site": tfe.columns.Hashed("site", 1000)}
