@@ -110,7 +110,8 @@ Status Batcher::NextSplit(std::optional<Split>* next) {
   } else if (options_.epochs != BatchOptions::kEndless) {
     if (split_.epoch + 1 - options_.first_epoch < options_.epochs)
       *next = Split{split_.epoch + 1, 0};
-  } else if (epoch_had_batch_ || split_.epoch == options_.first_epoch ||
+  } else if (epoch_had_batch_ ||
+             (split_.epoch == options_.first_epoch && faults_->skipped() == 0) ||
              (source_->rows() > 0 && !options_.drop_remainder)) {
     // Endless epochs that yield nothing would spin for ever. The first may have been used up
     // by an earlier job.
