@@ -134,7 +134,10 @@ def test_a_bad_state_is_refused_and_changes_nothing(records):
     assert order(iterator) == list(range(8, 50))
 
 
-def test_a_wait_for_a_pipe_lets_threads_and_signals_through(tmp_path):
+def test_a_wait_for_a_pipe_lets_threads_and_signals_through(tmp_path, request):
+    # A process that a shell starts in the background ignores SIGINT.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     os.mkfifo(tmp_path / "pipe")
     iterator = iter(tfe.numpy.PcapDataset(tmp_path / "pipe", fields=["timestamp_ns"]))
     threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
