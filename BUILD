@@ -7,7 +7,6 @@ cc_binary(
     linkopts = [
         "-Wl,-z,defs",
         "-Wl,--version-script=$(location exports.lds)",
-        "-Wl,--strip-all",
     ],
     linkshared = True,
     deps = [

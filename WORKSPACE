@@ -23,6 +23,13 @@ installed_library(
 )
 
 installed_library(
+    name = "isal",
+    headers = ["isa-l"],
+    libraries = ["isal"],
+    shipped = "libisal.so.2",
+)
+
+installed_library(
     name = "zstd",
     archive = "libzstd.a",
     headers = [

@@ -18,7 +18,7 @@ from benchmarks.results import DEFAULT_FOLDER, Results, Row, Table, measure
 
 _ALIASES = {"text": "sparse_text"}
 # Subjects that are not named here follow these, and scaling comes last.
-_ORDER = ["packets", "flows", "calls", "sparse_text", "tables", "table_blocks", "records"]
+_ORDER = ["packets", "flows", "calls", "sparse_text", "clicks", "tables", "table_blocks", "records"]
 
 
 def find_subjects() -> list[str]:

@@ -1,13 +1,15 @@
 """A million TCP packets of 64, 576 and 1500 bytes (7:4:1), in batches of 4096.
 
 The peer is libpcap's loop, through pcapy-ng, with a callback that does nothing. It does not decode;
-"decoded" is addresses, ports, protocol and flags. Training takes batches of 256. "In a graph",
-another tf.data stage takes the batches in place of a Python loop. tensorflow-io is measured if
-`TFE_TFIO_PYTHON` names a Python that has it.
+"decoded" is addresses, ports, protocol and flags. The G.711 streams are calls of two seconds, and
+come with all their default fields. Training takes batches of 256. "In a graph", another tf.data
+stage takes the batches in place of a Python loop. tensorflow-io is measured if `TFE_TFIO_PYTHON`
+names a Python that has it.
 """
 
 from __future__ import annotations
 
+import audioop
 import gzip
 import itertools
 import os
@@ -26,7 +28,7 @@ from scapy.utils import RawPcapReader
 import tensorflow_ext as tfe
 from benchmarks import limits
 from benchmarks.timing import Comparison, Contestant, Limit, Seconds, drain, wanted
-from benchmarks.traffic import write_capture
+from benchmarks.traffic import write_calls, write_capture
 from benchmarks.training import training_comparison
 
 TITLE = "Packets"
@@ -34,6 +36,7 @@ BATCH = 4096
 PACKED = ["timestamp_ns", "bytes"]
 DECODED = ["src_ip", "dst_ip", "src_port", "dst_port", "protocol", "tcp_flags"]
 UNIT = "M packets/s"
+AUDIO = "50 G.711 streams, chunk_ms=20, batches of 256"
 
 
 def _check_against_libpcap(ours: Path, plain: Path) -> None:
@@ -91,6 +94,27 @@ def _libpcap(path: Path, count: int) -> Contestant:
     return Contestant(
         lambda: pcapy.open_offline(str(path)).loop(-1, lambda header, data: None), count / 1e6
     )
+
+
+def _small_arrays(path: Path, count: int) -> Comparison:
+    dataset = tfe.numpy.PcapDataset(path, 32, fields=DECODED)
+    batches, (expected,) = list(dataset), tfe.PcapDataset(path, count, fields=DECODED)
+    for name in DECODED:
+        assert np.array_equal(np.concatenate([batch[name] for batch in batches]), expected[name])
+    ours = Contestant(lambda: drain(dataset), count / 1e6)
+    name = "packets decoded, batches of 32, through tfe.numpy"
+    return Comparison(name, UNIT, ours, "pcapy-ng", _libpcap(path, count), 2)
+
+
+def _audio(path: Path, rounds: int) -> Comparison:
+    count = write_calls(path, rounds)
+    dataset = tfe.RtpAudioDataset(path, 256, chunk_ms=20)
+    found = np.concatenate([batch["audio"].values for batch in dataset])
+    expected = np.frombuffer(audioop.ulaw2lin(bytes(range(160)), 2), np.int16)
+    assert np.array_equal(found, np.tile(expected, count))
+    ours = Contestant(lambda: drain(dataset), count / 1e6)
+    limit = limits.reading(path, count / 1e6)
+    return Comparison(AUDIO, UNIT, ours, "pcapy-ng", _libpcap(path, count), 0.7, limit)
 
 
 def _read_with_dpkt(path: Path, compressed: bool = False) -> None:
@@ -162,19 +186,22 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     _check_against_dpkt(path)
     libpcap, limit = _libpcap(path, count), limits.reading(path, count / 1e6)
     forms = [
-        ("packets as (timestamp, data)", None, 3),
-        ("packets as timestamp_ns and bytes", PACKED, 6),
-        ("packets decoded", DECODED, 6),
+        ("packets as (timestamp, data)", None, 6),
+        ("packets as timestamp_ns and bytes", PACKED, 8),
+        ("packets decoded", DECODED, 10),
     ]
     for name, fields, target in forms:
         ours = _ours(path, count, fields=fields)
         yield Comparison(name, UNIT, ours, "pcapy-ng", libpcap, target, limit)
+    yield _small_arrays(path, count)
+    if wanted(AUDIO):
+        yield _audio(folder / "calls.pcap", max(int(60 * scale), 1))
     libpcap, limit = _libpcap(small, few), _empty_loop(few // 32, few / 1e6)
     for name, fields, _ in forms:
         ours = _ours(small, few, 32, fields=fields)
-        yield Comparison(f"{name}, batches of 32", UNIT, ours, "pcapy-ng", libpcap, 1, limit)
+        yield Comparison(f"{name}, batches of 32", UNIT, ours, "pcapy-ng", libpcap, limit=limit)
         ours = _in_graph(tfe.PcapDataset(small, 32, fields=fields), few)
-        yield Comparison(f"{name}, batches of 32 in a graph", UNIT, ours, "pcapy-ng", libpcap, 1)
+        yield Comparison(f"{name}, batches of 32 in a graph", UNIT, ours, "pcapy-ng", libpcap)
 
     name, ours = forms[0][0], _ours(path, count)
     scapy = Contestant(lambda: _read_with_scapy(small), few / 1e6)

@@ -181,6 +181,23 @@ def _writing(name: str, path: Path, samples: list[Sample]) -> Comparison:
     )
 
 
+def _writing_batches(name: str, path: Path) -> Comparison:
+    batches = list(tfe.numpy.RecordDataset(path, 256))
+    stored = b"".join(part.read_bytes() for part in _parts(path))
+    tfe.write_records(again := path.with_name("again"), batches, batched=True, progress=False)
+    assert b"".join(part.read_bytes() for part in _parts(again)) == stored
+    size = 4 * len(stored)
+
+    def write() -> Seconds:
+        with tempfile.TemporaryDirectory(dir=path.parent) as fresh:
+            return timed(
+                partial(tfe.write_records, fresh, 4 * batches, batched=True, progress=False)
+            )
+
+    peer = limits.writing(path.with_suffix(".raw"), size, size / 1e6).contestant
+    return Comparison(name, "MB/s", Contestant(write, size / 1e6), "write() and fsync", peer, 0.5)
+
+
 def _training(name: str, path: Path) -> Comparison:
     def prepare(batch: Sample) -> tuple[tf.Tensor, tf.Tensor]:
         patch = tf.reshape(tf.cast(batch["patch"], tf.float32) / 255, [-1, 64])
@@ -199,17 +216,19 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     """Yields the workloads."""
     small, samples = folder / "small", list(small_samples(int(60_000 * scale)))
     tfe.write_records(small, samples, progress=False)
-    yield from _reading("small records", small, 256, _RECORDS, (5, 30, 15), share=6)
+    yield from _reading("small records", small, 256, _RECORDS, (5, 90, 55), share=6)
     yield from _reading("small records, batches of 32", small, 32, _RECORDS, (1, 1, 1), share=8)
     if wanted(name := "small records: shuffled") and importlib.util.find_spec("array_record"):
         yield _against_array_record(name, small)
     if wanted(name := "small records: write_records"):
         yield _writing(name, small, samples)
+    if wanted(name := "small records: write_records, batched"):
+        yield _writing_batches(name, small)
     if wanted(name := "small records: model.fit"):
         yield _training(name, small)
 
     large = folder / "large"
     tfe.write_records(large, large_samples(int(640 * scale)), progress=False)
-    yield from _reading("large records", large, 16, "MB/s", (1, 3, None), share=2)
+    yield from _reading("large records", large, 16, "MB/s", (1, 6, None), share=2)
     yield from _reading("large records, batches of 32", large, 32, "MB/s", (1, 1, 1), share=2)
     _read_by_stock.cache_clear()

@@ -8,7 +8,6 @@ calls of two seconds, 50 at a time.
 from __future__ import annotations
 
 import itertools
-import struct
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -21,38 +20,14 @@ import tensorflow as tf
 import tensorflow_ext as tfe
 from benchmarks.records import large_samples, small_samples
 from benchmarks.timing import Comparison, Contestant, drain, wanted
+from benchmarks.traffic import CALLS, PACKETS_A_CALL, write_calls
 
 TITLE = "Ten times the input"
 
-_CALLS, _PACKETS_A_CALL = 50, 100
 _LINES = 1000
 
 # An input is made of equal blocks. This writes that many of them.
-Write = Callable[[Path, int], None]
-
-
-def _write_calls(path: Path, blocks: int) -> None:
-    ip = struct.pack(">BBHHHBBH4s4s", 0x45, 0, 200, 0, 0, 64, 17, 0, b"\x0a\0\0\1", b"\x0a\0\0\2")
-    headers = bytes(12) + b"\x08\0" + ip + struct.pack(">HHHH", 0, 20_000, 180, 0) + b"\x80\0"
-    packet = struct.pack("<IIII", 0, 0, 214, 214) + headers + bytes(10) + bytes(range(160))
-    varying: Any = {
-        "names": ["seconds", "microseconds", "port", "sequence", "timestamp", "ssrc"],
-        "formats": ["<u4", "<u4", ">u2", ">u2", ">u4", ">u4"],
-        "offsets": [0, 4, 50, 60, 62, 66],
-        "itemsize": len(packet),
-    }
-    stored = bytearray(packet * (_CALLS * _PACKETS_A_CALL))
-    packets: Any = np.frombuffer(stored, np.dtype(varying))
-    step, call = np.divmod(np.arange(len(packets)), _CALLS)
-    seconds, packets["microseconds"] = np.divmod(20_000 * step + call, 10**6)
-    packets["sequence"], packets["timestamp"] = step, 160 * step
-    with path.open("wb") as file:
-        file.write(struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 65535, 1))
-        for block in range(blocks):
-            packets["seconds"] = 1_700_000_000 + 2 * block + seconds
-            packets["ssrc"] = number = _CALLS * block + call
-            packets["port"] = 10_000 + 2 * number % 50_000
-            file.write(stored)
+Write = Callable[[Path, int], object]
 
 
 def _lines(pattern: str, pairs: int) -> Write:
@@ -124,15 +99,15 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
                     yield _row(name, *(_reading(p, source, n * each) for p, n in sizes.items()))
 
     yield from rows(
-        _write_calls,
+        write_calls,
         40,
         {
-            "PcapDataset": (lambda p: tfe.PcapDataset(p, 4096), _CALLS * _PACKETS_A_CALL),
-            "FlowDataset": (lambda p: tfe.FlowDataset(p, 256, idle_timeout=10), _CALLS),
+            "PcapDataset": (lambda p: tfe.PcapDataset(p, 4096), CALLS * PACKETS_A_CALL),
+            "FlowDataset": (lambda p: tfe.FlowDataset(p, 256, idle_timeout=10), CALLS),
         },
     )
-    audio = {"RtpAudioDataset": (lambda p: tfe.RtpAudioDataset(p, 16, idle_timeout=1), _CALLS)}
-    yield from rows(_write_calls, 10, audio)
+    audio = {"RtpAudioDataset": (lambda p: tfe.RtpAudioDataset(p, 16, idle_timeout=1), CALLS)}
+    yield from rows(write_calls, 10, audio)
     yield from rows(_lines(",{:x},{:.6f}", 20), 60, {"TableDataset": (_table, _LINES)})
     libsvm = {"LibsvmDataset": (lambda p: tfe.LibsvmDataset(p, 10**6, 4096), _LINES)}
     yield from rows(_lines(" {}:{:.6f}", 20), 60, libsvm)

@@ -1,6 +1,6 @@
-"""8192 rows of 40 tokens, with six decimals unless the row says otherwise. Ids are in random order,
-and below 10⁶, or below 1000 for dense output. The peer is `tf.strings.split` and `to_number`, which
-does not sort as ours does. Both run in a `tf.function`.
+"""8192 rows of 40 tokens, with six decimals and ids in random order unless the row says otherwise.
+Ids are below 10⁶, or below 1000 for dense output. The peer is `tf.strings.split` and `to_number`,
+which does not sort as ours does. Both run in a `tf.function`.
 """
 
 from __future__ import annotations
@@ -79,12 +79,15 @@ class _Workload:
     stock: Callable[..., Any] = stock_key_values
     width: int = WIDE
     rows: int = 8192
+    is_sorted: bool = False
 
     def lines(self, count: int) -> list[str]:
         random = np.random.default_rng(0)
 
         def line() -> str:
             ids = random.choice(self.width, PAIRS, replace=False).tolist()
+            if self.is_sorted:
+                ids.sort()
             return ",".join(map(self.token.format, ids, random.random(PAIRS).tolist()))
 
         return [line() for _ in range(count)]
@@ -96,8 +99,9 @@ class _Workload:
 _PAIR = "{}:{:.6f}"
 _WORKLOADS = [
     _Workload("kv2sparse", _PAIR, 15),
-    _Workload("kv2sparse, 4 decimals", "{}:{:.4f}", 12),
-    _Workload("kv2sparse, 9 decimals", "{}:{:.9f}", 12),
+    _Workload("kv2sparse, sorted ids, 4 decimals", "{}:{:.4f}", 20, is_sorted=True),
+    _Workload("kv2sparse, sorted ids, 6 decimals", _PAIR, 20, is_sorted=True),
+    _Workload("kv2sparse, sorted ids, 9 decimals", "{}:{:.9f}", 16, is_sorted=True),
     _Workload("kv2sparse, batches of 32", _PAIR, 1, rows=32),
     _Workload("kv2sparse, 12-digit ids, exponents", "{}:{:.8e}", width=10**12),
     _Workload("kv2dense", _PAIR, None, tfe.trans_csv_kv2dense, _densely(stock_key_values), NARROW),

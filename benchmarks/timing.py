@@ -25,8 +25,7 @@ selection: list[str] = []
 class Contestant:
     """Something to time, and how much work one call does, in the row's unit times seconds.
 
-    What `run` returns is destroyed after the clock has stopped. If that is a `Seconds`, it is taken
-    in place of the clock.
+    If `run` returns a `Seconds`, that is taken in place of the clock.
     """
 
     run: Callable[[], object]
@@ -80,16 +79,10 @@ def wanted(*names: str) -> bool:
     )
 
 
-def drain(items: Iterable[Any]) -> object:
-    """Takes every element, and returns the spent iterator.
-
-    Destroying a tf.data iterator waits for the autotuner to wake, up to as long as the run took.
-    Returning it moves that wait out of the timing, for either side.
-    """
-    iterator = iter(items)
-    for _ in iterator:
+def drain(items: Iterable[Any]) -> None:
+    """Makes a whole pass, as an epoch does: from `iter()` until the iterator is dropped."""
+    for _ in items:
         pass
-    return iterator
 
 
 def timed(work: Callable[[], object]) -> Seconds:

@@ -6,10 +6,12 @@ import hmac
 import struct
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 HEADER_BYTES = 54
+CALLS, PACKETS_A_CALL = 50, 100
 
 
 def write_capture(path: Path, count: int, flows: int = 10_000) -> None:
@@ -40,6 +42,32 @@ def write_capture(path: Path, count: int, flows: int = 10_000) -> None:
             file.write(struct.pack("<IIII", seconds, microseconds, size, size))
             file.write(headers.pack(*ip, *tcp))
             file.write(noise[start : start + payload // 2].ljust(payload, b"\0"))
+
+
+def write_calls(path: Path, blocks: int) -> int:
+    """Writes blocks of 50 one-way G.711 calls of two seconds. Returns the number of packets."""
+    ip = struct.pack(">BBHHHBBH4s4s", 0x45, 0, 200, 0, 0, 64, 17, 0, b"\x0a\0\0\1", b"\x0a\0\0\2")
+    headers = bytes(12) + b"\x08\0" + ip + struct.pack(">HHHH", 0, 20_000, 180, 0) + b"\x80\0"
+    packet = struct.pack("<IIII", 0, 0, 214, 214) + headers + bytes(10) + bytes(range(160))
+    varying: Any = {
+        "names": ["seconds", "microseconds", "port", "sequence", "timestamp", "ssrc"],
+        "formats": ["<u4", "<u4", ">u2", ">u2", ">u4", ">u4"],
+        "offsets": [0, 4, 50, 60, 62, 66],
+        "itemsize": len(packet),
+    }
+    stored = bytearray(packet * (CALLS * PACKETS_A_CALL))
+    packets: Any = np.frombuffer(stored, np.dtype(varying))
+    step, call = np.divmod(np.arange(len(packets)), CALLS)
+    seconds, packets["microseconds"] = np.divmod(20_000 * step + call, 10**6)
+    packets["sequence"], packets["timestamp"] = step, 160 * step
+    with path.open("wb") as file:
+        file.write(struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 65535, 1))
+        for block in range(blocks):
+            packets["seconds"] = 1_700_000_000 + 2 * block + seconds
+            packets["ssrc"] = number = CALLS * block + call
+            packets["port"] = 10_000 + 2 * number % 50_000
+            file.write(stored)
+    return blocks * len(packets)
 
 
 def _write_raw(path: Path, packets: Iterable[tuple[int, int, bytes]]) -> None:

@@ -27,10 +27,7 @@ SOURCES = compiled_together(
 cc_binary(
     name = "_native.so",
     srcs = SOURCES.srcs,
-    linkopts = [
-        "-Wl,--exclude-libs,ALL",
-        "-Wl,--strip-all",
-    ],
+    linkopts = ["-Wl,--exclude-libs,ALL"],
     linkshared = True,
     deps = [
         ":parts",

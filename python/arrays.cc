@@ -1,5 +1,6 @@
 #include "python/arrays.h"
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <utility>
@@ -18,6 +19,16 @@ py::dtype DtypeOf(batch::Type type) {
   return py::reinterpret_borrow<py::dtype>(dtype);
 }
 
+// py::array's constructor would allocate three vectors on its way to this call.
+py::array Uninitialized(const batch::Array& like) {
+  const auto& numpy = py::detail::npy_api::get();
+  PyObject* const array = numpy.PyArray_NewFromDescr_(
+      numpy.PyArray_Type_, DtypeOf(like.type).release().ptr(), static_cast<int>(like.shape.size()),
+      like.shape.data(), nullptr, nullptr, 0, nullptr);
+  if (array == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::array>(array);
+}
+
 py::array ToStrings(const batch::Array& strings) {
   py::array array(DtypeOf(strings.type), strings.shape);
   auto* const objects = static_cast<PyObject**>(array.mutable_data());
@@ -31,7 +42,15 @@ py::array ToStrings(const batch::Array& strings) {
   return array;
 }
 
-py::array ToNumbers(batch::Array numbers) {
+py::array ToNumbers(batch::Array& numbers) {
+  const size_t size = batch::CountElements(numbers.shape) * batch::SizeOf(numbers.type);
+  // A copy is quicker than an owner, and does not keep the array's neighbours alive.
+  if (size <= batch::ArraySink::kSmallBytes) {
+    py::array copy = Uninitialized(numbers);
+    std::copy_n(static_cast<const char*>(numbers.data), size,
+                static_cast<char*>(copy.mutable_data()));
+    return copy;
+  }
   using Owner = std::shared_ptr<void>;
   const py::capsule owner(new Owner(std::move(numbers.owner)),
                           [](void* held) { delete static_cast<Owner*>(held); });
@@ -45,7 +64,7 @@ py::list ToNumpy(batch::Batch& batch) {
   py::list list(arrays.size());
   for (size_t i = 0; i < arrays.size(); ++i) {
     const bool is_text = arrays[i].type == batch::Type::kString;
-    list[i] = is_text ? ToStrings(arrays[i]) : ToNumbers(std::move(arrays[i]));
+    list[i] = is_text ? ToStrings(arrays[i]) : ToNumbers(arrays[i]);
   }
   return list;
 }

@@ -1,7 +1,7 @@
 // The engine's datasets and iterators. Both Python sides describe a source through Dataset, and
 // tfe.numpy also reads through it.
 
-#include <unistd.h>
+#include <pthread.h>
 
 #include <memory>
 #include <mutex>
@@ -83,6 +83,14 @@ class PythonDataset {
   std::unique_ptr<engine::Dataset> core_;
 };
 
+// How many forks lie between the first process and this one. getpid() would cost a system call.
+int Generation() {
+  static int generation = 0;
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { ++generation; });
+  return generation;
+}
+
 // Never holds its lock or waits for the reading thread while it has the GIL, which that thread may
 // need in order to read a URL.
 class PythonIterator {
@@ -92,7 +100,7 @@ class PythonIterator {
 
   ~PythonIterator() {
     // A forked process has the memory but not the threads, so it cannot wait for them.
-    if (getpid() != process_) static_cast<void>(state_.release());
+    if (Generation() != generation_) static_cast<void>(state_.release());
     const std::shared_ptr<PythonDataset> dataset = state_ ? state_->dataset : nullptr;
     const py::gil_scoped_release unlocked;
     state_.reset();
@@ -145,7 +153,7 @@ class PythonIterator {
 
   template <typename Work>
   void Use(const Work& work) {
-    if (getpid() != process_) {
+    if (Generation() != generation_) {
       throw std::runtime_error("an iterator cannot be used after a fork; call iter() in the child");
     }
     RunUnlocked([&] {
@@ -154,7 +162,7 @@ class PythonIterator {
     });
   }
 
-  const pid_t process_ = getpid();
+  const int generation_ = Generation();
   std::unique_ptr<State> state_;
 };
 

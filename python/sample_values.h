@@ -5,6 +5,7 @@
 
 #include <pybind11/numpy.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -14,7 +15,7 @@
 
 namespace tfext {
 
-// For an array that tensorflow_ext._samples has checked and converted.
+// For an array that sample_columns.py has checked and converted.
 inline void PointAt(const py::array& array, record::FeatureValue* feature) {
   const bool strings = feature->dtype->kind == record::TypeKind::kString;
   const bool fits =
@@ -37,7 +38,7 @@ inline void PointAt(const py::array& array, record::FeatureValue* feature) {
 }
 
 // Recognises the values of a column that can be stored just as they are. Types must match exactly:
-// subclasses, conversions and every error are left to tensorflow_ext._samples.
+// subclasses, conversions and every error are left to sample_columns.py.
 class UsualValue {
  public:
   using Shape = std::vector<std::optional<int64_t>>;
@@ -63,17 +64,35 @@ class UsualValue {
     return scalar_ && TakeArray(py::reinterpret_borrow<py::array>(scalar_), feature);
   }
 
- private:
-  bool TakeArray(const py::array& array, record::FeatureValue* feature) const {
+  bool HasType(const py::array& array) const {
     // An array that came through pickle has an equal dtype, but not the same object.
     const py::dtype dtype = array.dtype();
-    if (!(dtype.is(dtype_) || dtype.equal(dtype_)) || (array.flags() & py::array::c_style) == 0 ||
-        static_cast<size_t>(array.ndim()) != shape_.size()) {
-      return false;
+    return (dtype.is(dtype_) || dtype.equal(dtype_)) && (array.flags() & py::array::c_style) != 0;
+  }
+
+  bool HasShape(const ssize_t* sizes, size_t rank) const {
+    return std::equal(shape_.begin(), shape_.end(), sizes, sizes + rank,
+                      [](const auto& wanted, ssize_t size) { return !wanted || wanted == size; });
+  }
+
+  static bool TakeString(PyObject* value, record::FeatureValue* feature) {
+    const char* bytes = nullptr;
+    Py_ssize_t size = 0;
+    if (PyBytes_CheckExact(value)) {
+      bytes = PyBytes_AS_STRING(value);
+      size = PyBytes_GET_SIZE(value);
+    } else if (PyUnicode_CheckExact(value)) {
+      bytes = PyUnicode_AsUTF8AndSize(value, &size);
+      if (bytes == nullptr) PyErr_Clear();
     }
-    for (size_t i = 0; i < shape_.size(); ++i) {
-      if (shape_[i] && shape_[i] != array.shape()[i]) return false;
-    }
+    if (bytes == nullptr) return false;
+    feature->strings.assign(1, {bytes, static_cast<size_t>(size)});
+    return true;
+  }
+
+ private:
+  bool TakeArray(const py::array& array, record::FeatureValue* feature) const {
+    if (!HasType(array) || !HasShape(array.shape(), array.ndim())) return false;
     PointAt(array, feature);
     return true;
   }
@@ -92,21 +111,6 @@ class UsualValue {
     return true;
   }
 
-  static bool TakeString(PyObject* value, record::FeatureValue* feature) {
-    const char* bytes = nullptr;
-    Py_ssize_t size = 0;
-    if (PyBytes_CheckExact(value)) {
-      bytes = PyBytes_AS_STRING(value);
-      size = PyBytes_GET_SIZE(value);
-    } else if (PyUnicode_CheckExact(value)) {
-      bytes = PyUnicode_AsUTF8AndSize(value, &size);
-      if (bytes == nullptr) PyErr_Clear();
-    }
-    if (bytes == nullptr) return false;
-    feature->strings.assign(1, {bytes, static_cast<size_t>(size)});
-    return true;
-  }
-
   py::dtype dtype_;
   Shape shape_;
   py::object array_type_;
@@ -114,6 +118,51 @@ class UsualValue {
   // The last scalar's bytes.
   py::object scalar_;
   char number_[8] = {};
+};
+
+// The same for the rows of a batch: an array, or a tuple of a ragged batch's values and row splits.
+class UsualRows {
+ public:
+  // `usual` must outlive this.
+  bool Open(const py::object& batch, ssize_t rows, const UsualValue& usual) {
+    usual_ = &usual;
+    const bool is_ragged = PyTuple_CheckExact(batch.ptr());
+    const py::object values = is_ragged ? batch[py::int_(0)] : batch;
+    if (!py::isinstance<py::array>(values)) return false;
+    values_ = py::reinterpret_borrow<py::array>(values);
+    if (!usual.HasType(values_) || values_.ndim() == 0) return false;
+    if (is_ragged) splits_ = batch[py::int_(1)].cast<std::vector<ssize_t>>();
+    shape_.assign(values_.shape() + (is_ragged ? 0 : 1), values_.shape() + values_.ndim());
+    item_bytes_ = values_.shape(0) == 0 ? 0 : values_.nbytes() / values_.shape(0);
+    return is_ragged ? static_cast<ssize_t>(splits_.size()) > rows : values_.shape(0) >= rows;
+  }
+
+  bool Take(ssize_t row, record::FeatureValue* feature) {
+    ssize_t first = row;
+    ssize_t count = 1;
+    if (!splits_.empty()) {
+      first = splits_[row];
+      if (first < 0 || splits_[row + 1] < first || splits_[row + 1] > values_.shape(0))
+        return false;
+      shape_[0] = count = splits_[row + 1] - first;
+    }
+    if (!usual_->HasShape(shape_.data(), shape_.size())) return false;
+    feature->shape.assign(shape_.begin(), shape_.end());
+    const char* const bytes = static_cast<const char*>(values_.data()) + first * item_bytes_;
+    if (feature->dtype->kind == record::TypeKind::kString) {
+      return shape_.empty() && UsualValue::TakeString(Load<PyObject*>(bytes), feature);
+    }
+    feature->numbers = {bytes, static_cast<size_t>(count * item_bytes_)};
+    return true;
+  }
+
+ private:
+  const UsualValue* usual_ = nullptr;
+  py::array values_;
+  std::vector<ssize_t> splits_;
+  // Of a row.
+  std::vector<ssize_t> shape_;
+  ssize_t item_bytes_ = 0;
 };
 
 }  // namespace tfext

@@ -57,6 +57,23 @@ class PythonPartWriter {
     return AddFeatures();
   }
 
+  // Adds rows from `first` on for as long as they are usual.
+  void AddUsualRows(const py::dict& batch, ssize_t first, ssize_t end) {
+    if (usual_.empty() || batch.size() != usual_.size()) return;
+    std::vector<UsualRows> columns(usual_.size());
+    for (size_t i = 0; i < usual_.size(); ++i) {
+      if (!batch.contains(keys_[i]) || !columns[i].Open(batch[keys_[i]], end, usual_[i])) return;
+    }
+    for (; first < end; ++first) {
+      for (size_t i = 0; i < columns.size(); ++i) {
+        if (!columns[i].Take(first, &features_[i])) return;
+      }
+      if (!AddFeatures()) return;
+    }
+  }
+
+  int64_t records() const { return writer_.records(); }
+
   py::tuple Finish() {
     RunUnlocked([this] { return writer_.Finish(); });
     return py::make_tuple(writer_.records(), writer_.stored_bytes());
@@ -96,6 +113,8 @@ void BindWriter(py::module_& module) {
       .def("add", &PythonPartWriter::Add)
       .def("expect", &PythonPartWriter::Expect)
       .def("add_if_usual", &PythonPartWriter::AddIfUsual)
+      .def("add_usual_rows", &PythonPartWriter::AddUsualRows)
+      .def("records", &PythonPartWriter::records)
       .def("finish", &PythonPartWriter::Finish);
 }
 

@@ -81,6 +81,9 @@ SourceDataset::SourceDataset(tf::OpKernelContext* context, std::unique_ptr<engin
   const tf::NodeDef& node = context->op_kernel().def();
   context->SetStatus(tf::GetNodeAttr(node, "output_types", &output_types_));
   context->SetStatus(tf::GetNodeAttr(node, "output_shapes", &output_shapes_));
+  if (std::vector<std::string> parts; tf::TryGetNodeAttr(node, "packing", &parts)) {
+    context->SetStatus(ToTf(packing_.Parse(parts)));
+  }
   for (int i = 0; i < context->num_inputs(); ++i) inputs_.push_back(context->input(i));
   for (const auto& [name, value] : node.attr()) {
     // AddDataset() sets these itself.

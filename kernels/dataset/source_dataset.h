@@ -9,6 +9,7 @@
 #include "kernels/core/engine/dataset.h"
 #include "kernels/core/engine/iterator.h"
 #include "kernels/dataset/bridge.h"
+#include "kernels/dataset/packing.h"
 #include "kernels/dataset/reporters.h"
 #include "tensorflow/core/framework/dataset.h"
 
@@ -28,6 +29,7 @@ class SourceDataset : public tf::data::DatasetBase {
   static const SourceDataset* From(const tf::data::DatasetBase* dataset);
 
   const engine::Dataset& core() const { return *core_; }
+  const Packing& packing() const { return packing_; }
   // Null if all epochs are alike.
   engine::EpochCounter* epoch_counter() const { return counter_; }
 
@@ -53,6 +55,7 @@ class SourceDataset : public tf::data::DatasetBase {
   const SharedReporter reporter_;
   const std::unique_ptr<engine::Dataset> core_;
   engine::EpochCounter* counter_ = nullptr;
+  Packing packing_;
   tf::DataTypeVector output_types_;
   std::vector<tf::PartialTensorShape> output_shapes_;
   // What the op was given, which is all that a graph needs to make it again.

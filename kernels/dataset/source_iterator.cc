@@ -112,8 +112,9 @@ class SourceIterator : public tf::data::DatasetIterator<SourceDataset> {
       dataset()->core().reporter()->Warn("a batch ends early at this error: " +
                                          result->error.message());
     }
-    *tensors = std::move(static_cast<TensorBatch&>(*result->batch).tensors);
-    return {};
+    tensors->clear();
+    auto& batch = static_cast<TensorBatch&>(*result->batch);
+    return ToTf(dataset()->packing().Pack(std::move(batch.tensors), tensors));
   }
 
   absl::Status SaveTo(tf::data::IteratorStateWriter* writer) {
@@ -176,8 +177,9 @@ class SourceIterator : public tf::data::DatasetIterator<SourceDataset> {
 
 std::unique_ptr<tf::data::IteratorBase> NewSourceIterator(const SourceDataset* dataset,
                                                           const std::string& prefix) {
-  // Checkpoints are stored under this name.
-  return std::make_unique<SourceIterator>(SourceIterator::Params{dataset, prefix + "::TfExtFile"});
+  // Checkpoints are stored under this name. Packing stands for a `map`, whose name is part of it.
+  const char* const name = dataset->packing().empty() ? "::TfExtFile" : "::Map::TfExtFile";
+  return std::make_unique<SourceIterator>(SourceIterator::Params{dataset, prefix + name});
 }
 
 }  // namespace tfext

@@ -100,11 +100,11 @@ std::unique_ptr<batch::Batch> TensorSink::TakeBatch() {
   return batch;
 }
 
-Status TensorSink::SetOutputs(tf::OpKernelContext* context) {
-  bool fits = static_cast<int>(tensors_.size()) == context->num_outputs();
+Status SetOutputs(std::vector<tf::Tensor> tensors, tf::OpKernelContext* context) {
+  bool fits = static_cast<int>(tensors.size()) == context->num_outputs();
   for (int i = 0; fits && i < context->num_outputs(); ++i) {
-    fits = tensors_[i].dtype() == context->expected_output_dtype(i);
-    if (fits) context->set_output(i, std::move(tensors_[i]));
+    fits = tensors[i].dtype() == context->expected_output_dtype(i);
+    if (fits) context->set_output(i, std::move(tensors[i]));
   }
   return fits ? Status() : InvalidArgument("output_types does not fit the other attributes");
 }

@@ -2,6 +2,7 @@
 #define KERNELS_DATASET_TENSOR_SINK_H_
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "kernels/core/base/throwing.h"
@@ -36,14 +37,15 @@ class TensorSink final : public batch::BatchSink {
   Status AdoptStrings(batch::StringList* strings, const batch::Shape& shape) override;
   std::unique_ptr<batch::Batch> TakeBatch() override;
 
-  // Makes the tensors that were added the outputs of an op.
-  Status SetOutputs(tf::OpKernelContext* context);
+  std::vector<tf::Tensor> TakeTensors() { return std::exchange(tensors_, {}); }
 
  private:
   RecyclingAllocator::Owner owner_;
   tf::Allocator* allocator_;
   std::vector<tf::Tensor> tensors_;
 };
+
+Status SetOutputs(std::vector<tf::Tensor> tensors, tf::OpKernelContext* context);
 
 // Runs an op whose outputs `fill` adds to a sink.
 template <typename Fill>
@@ -52,7 +54,7 @@ void ComputeInto(tf::OpKernelContext* context, const Fill& fill) {
   OP_REQUIRES_OK(context, ToTf(WithoutThrowing([&] {
                    TensorSink sink(context);
                    TFEXT_RETURN_IF_ERROR(fill(&sink));
-                   return sink.SetOutputs(context);
+                   return SetOutputs(sink.TakeTensors(), context);
                  })));
 }
 

@@ -39,6 +39,8 @@ def assert_next_is_like_get_next(dataset):
     found, stock = [described(element) for element in dataset], iter(dataset)
     assert found == [described(stock.get_next()) for _ in found]
     assert not stock.get_next_as_optional().has_value()
+    # Behind another stage, a `map` makes the elements.
+    assert found == [described(element) for element in dataset.take(-1)]
 
 
 @pytest.mark.parametrize(
@@ -48,15 +50,34 @@ def assert_next_is_like_get_next(dataset):
         {"keys": ["text", "ragged", "rows"], "batch_size": 7, "label": "a"},
         {"keys": ["rows", "ragged"], "batch_size": 7, "drop_remainder": True, "label": ["a"]},
         {"keys": ["grid", "a"], "batch_size": 7},
+        {"keys": ["grid", "ragged", "rows"], "label": "a"},
     ],
 )
 def test_next_gives_what_tensorflows_own_get_next_gives(path, arguments):
     assert_next_is_like_get_next(tfe.RecordDataset(path, **arguments))
 
 
-def test_next_builds_sparse_tensors_as_tensorflow_does(tmp_path):
+@pytest.mark.parametrize("batch_size", [None, 2])
+def test_next_builds_sparse_tensors_as_tensorflow_does(tmp_path, batch_size):
     (tmp_path / "rows").write_text("1 0:1 7:2\n0\n1 3:4\n0\n0\n")
-    assert_next_is_like_get_next(tfe.LibsvmDataset(tmp_path / "rows", 9, 2))
+    assert_next_is_like_get_next(tfe.LibsvmDataset(tmp_path / "rows", 9, batch_size))
+
+
+def test_next_sets_every_attribute_that_tensorflow_sets(path, tmp_path):
+    def attributes(value):
+        if isinstance(value, tf.Tensor):
+            return value.numpy().tolist()
+        if isinstance(value, tf.__internal__.CompositeTensor):
+            return {name: attributes(part) for name, part in vars(value).items()}
+        return value
+
+    (tmp_path / "rows").write_text("1 0:1 7:2\n0\n")
+    ragged = tfe.RecordDataset(path, 7, keys=["ragged", "rows"])
+    for dataset in (ragged, tfe.LibsvmDataset(tmp_path / "rows", 9, 2)):
+        ours, stock = next(iter(dataset)), iter(dataset).get_next()
+        assert [*map(attributes, tf.nest.flatten(ours))] == [
+            *map(attributes, tf.nest.flatten(stock))
+        ]
 
 
 def test_eager_and_traced_steps_share_one_place(path):

@@ -119,10 +119,20 @@ def test_a_shuffled_table_fetches_the_data_once(server, tmp_path, name):
     url, options = server.url("s3", name), server.options("s3")
     order = numbers(tfe.TableDataset(url, columns, 1000, shuffle=True, storage_options=options))
     assert sorted(order) == [*range(40000)] != order
-    # Each of the readers that run at once looks at the start of a text file.
-    heads = 64 * 2**17 if name == "a.csv" else 0
-    assert server.sent <= 1.2 * (tmp_path / name).stat().st_size + heads
+    assert server.sent <= 1.2 * (tmp_path / name).stat().st_size
     assert numbers([next(iter(tfe.numpy.TableDataset(url, storage_options=options)))]) == [0]
+
+
+def test_many_small_shuffled_tables_are_fetched_once(server, tmp_path):
+    (tmp_path / "logs").mkdir()
+    for part in range(12):
+        rows = (f"{i},{os.urandom(100).hex()}\n" for i in range(3000 * part, 3000 * (part + 1)))
+        (tmp_path / "logs" / f"{part}.csv").write_text("i,text\n" + "".join(rows))
+    options = {"shuffle": True, "storage_options": server.options("s3")}
+    columns = {"i": tfe.columns.Number("i")}
+    order = numbers(tfe.numpy.TableDataset(server.url("s3", "logs"), columns, 1000, **options))
+    assert sorted(order) == [*range(36000)] != order
+    assert server.sent <= 1.2 * sum(path.stat().st_size for path in (tmp_path / "logs").iterdir())
 
 
 def test_shards_fetch_only_their_share_and_resume(server, tmp_path):
@@ -231,6 +241,21 @@ def test_a_store_that_keeps_failing_is_an_error_without_secrets(server, tmp_path
             work()
         assert public in str(caught.value)
         assert SECRET not in "".join(traceback.format_exception(caught.value))
+
+
+def test_a_query_files_signature_stays_secret(server, tmp_path):
+    (tmp_path / "rows").write_text("1 0:1\n0 1:1\n1 0:2\n")
+    (tmp_path / "sizes").write_text("2\n1\n")
+    query = f"?signature={SECRET}"
+    server.mishap = lambda request: None if request.path.endswith(query) else 403
+    sizes = server.url("http", "sizes") + query
+    graph, plain = both("LibsvmDataset", tmp_path / "rows", 2, 1, query_file=sizes)
+    assert len(list(graph)) == len(list(plain)) == 2
+    assert SECRET.encode() not in graph._as_serialized_graph().numpy()
+    server.mishap = lambda request: 403
+    with pytest.raises(PermissionError) as caught:
+        list(plain)
+    assert SECRET not in "".join(traceback.format_exception(caught.value))
 
 
 def test_a_signed_url_is_sent_whole_and_shown_without_its_query(server, tmp_path):

@@ -36,7 +36,7 @@ def wheel(tmp_path_factory):
     run(sys.executable, "-m", "hatchling", "build", "-t", "sdist", "-d", folder, cwd=ROOT)
     (sdist,) = folder.glob("*.tar.gz")
     with tarfile.open(sdist) as archive:
-        assert not [name for name in archive.getnames() if name.endswith(".so") or ".venv" in name]
+        assert not [name for name in archive.getnames() if re.search(r"\.so\b|\.venv", name)]
     run(
         sys.executable,
         "-m",
@@ -68,12 +68,13 @@ print(tfe.__file__, tfe.trans_csv_kv2dense(batch["row"], 2).numpy())
     assert len(libraries) == 2
     for library in libraries:
         dynamic = run("readelf", "-d", library)
-        assert "PATH" not in dynamic
+        assert set(re.findall(r"PATH.*\[(.*)\]", dynamic)) <= {"$ORIGIN"}
         needed = {name.split(".so")[0] for name in re.findall(r"NEEDED.*\[(.*)\]", dynamic)}
         system = {"libc", "libm", "libpthread", "libgcc_s", "libstdc++", "libz", "libzstd"}
         if tools.find_conda() is None:
-            system |= {"liblz4", "liblzma", "libbz2"}
-        assert {name for name in needed - system if "ld-linux" not in name} <= {
+            system |= {"liblz4", "liblzma", "libbz2", "libisal"}
+        shipped = {path.name.split(".so")[0] for path in library.parent.glob("*.so.*")}
+        assert {name for name in needed - system - shipped if "ld-linux" not in name} <= {
             "libtensorflow_framework"
         }
 

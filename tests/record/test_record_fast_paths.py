@@ -85,6 +85,35 @@ def stored(folder, samples, **options):
     return [path.read_bytes() for path in sorted(folder.glob("*.tfrecord"))]
 
 
+def test_batches_and_samples_give_the_same_files_as_their_shapes_change(tmp_path):
+    random = np.random.default_rng(0)
+
+    def batch(rows, shape):
+        return {
+            "grid": random.integers(0, 9, (rows, *shape), np.int16),
+            "strided": random.random((4, rows), np.float32).T,
+            "score": random.random(rows, np.float32),
+            "label": random.integers(-9, 2**40, rows),
+        }
+
+    # The first two shapes have as many elements, and only the head of a tensor tells them apart.
+    batches = [batch(5, (2, 3)), batch(4, (3, 2)), batch(3, (0, 2)), batch(300, (9, 9))]
+    samples = [
+        dict(zip(each, row, strict=True))
+        for each in batches
+        for row in zip(*each.values(), strict=True)
+    ]
+    options = {"max_file_bytes": 20_000, "progress": False}
+    tfe.write_records(tmp_path / "batches", batches, batched=True, **options)
+    tfe.write_records(tmp_path / "samples", samples, **options)
+    files = [sorted((tmp_path / name).glob("*.tfrecord")) for name in ("batches", "samples")]
+    assert [path.read_bytes() for path in files[0]] == [path.read_bytes() for path in files[1]]
+    stored = tf.data.TFRecordDataset(list(map(str, files[0]))).as_numpy_iterator()
+    for record, sample in zip(stored, samples, strict=True):
+        (grid,) = tf.train.Example.FromString(record).features.feature["grid"].bytes_list.value
+        np.testing.assert_array_equal(tf.io.parse_tensor(grid, tf.int16), sample["grid"])
+
+
 def test_a_plain_dict_is_stored_like_any_other_mapping(tmp_path):
     # Only a dict is taken without the checks in Python.
     random = np.random.default_rng(0)

@@ -1,4 +1,4 @@
-"""Runs Bazel and collects the two kinds of shared library that the package holds."""
+"""Runs Bazel and collects the shared libraries that the package holds."""
 
 from __future__ import annotations
 
@@ -11,12 +11,16 @@ from pathlib import Path
 
 from tfe_build import tensorflows, tools
 
+# conda-forge has ISA-L only as a shared library.
+_ISAL = "libisal.so.2"
+
 
 class Bazel:
     """Bazel, with every dependency located.
 
     With a `scratch` folder it works there and leaves no server behind, as a package
-    build should. Without one it keeps a server, for quick rebuilds.
+    build should. Without one it keeps a server, for quick rebuilds, and the names of functions,
+    for profilers.
     """
 
     def __init__(self, *, scratch: Path | None = None, tests: bool = False) -> None:
@@ -30,14 +34,15 @@ class Bazel:
         self.variables |= tools.find_library(
             tools.ZSTD, compiler, use_system=not tensorflows.is_release_build()
         )
-        # conda-forge's archives are linked statically, so the result needs none of these three.
+        # conda-forge's are linked statically or copied, so the result needs none of these four.
         static = tensorflows.is_release_build() or tools.find_conda() is not None
-        for library in (tools.LZ4, tools.LZMA, tools.BZIP2):
+        for library in (tools.LZ4, tools.LZMA, tools.BZIP2, tools.ISAL):
             self.variables |= tools.find_library(library, compiler, use_system=not static)
         if tests:
             self.variables["TFE_TENSORFLOW_DIR"] = str(tensorflows.installed()[1])
             self.variables |= tools.find_library(tools.GTEST, compiler)
         self._startup = list(self._program.arguments)
+        self._linking = [] if scratch is None else ["--linkopt=-Wl,--strip-all"]
         if scratch is None:
             self._startup += ["--max_idle_secs=900"]
         else:
@@ -66,10 +71,12 @@ class Bazel:
         outputs = Path(self.run("info", "bazel-bin", capture=True))
         for minor in tensorflows.wanted():
             self.variables["TFE_TENSORFLOW_DIR"] = str(tensorflows.folder_of(minor))
-            self.run("build", "//:ops.so", "//python:_native.so")
+            self.run("build", *self._linking, "//:ops.so", "//python:_native.so")
             built.append(install(outputs / "ops.so", package / f"_ops_tf{minor}.so"))
         module = "_native" + sysconfig.get_config_var("EXT_SUFFIX")
         built.append(install(outputs / "python" / "_native.so", package / module))
+        if prefix := self.variables.get("TFE_ISAL_PREFIX"):
+            built.append(install(Path(prefix, "lib", _ISAL), package / _ISAL))
         return built
 
 

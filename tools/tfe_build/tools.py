@@ -35,6 +35,7 @@ class Library:
 
 
 ZLIB = Library("zlib", "zlib.h", "-lz", ("zlib",), "zlib1g-dev")
+ISAL = Library("isal", "isa-l/igzip_lib.h", "-lisal", ("isa-l",), "libisal-dev")
 ZSTD = Library("zstd", "zstd.h", "-lzstd", ("zstd", "zstd-static"), "libzstd-dev")
 LZ4 = Library("lz4", "lz4frame.h", "-llz4", ("lz4-c", "lz4-c-static"), "liblz4-dev")
 LZMA = Library("lzma", "lzma.h", "-llzma", ("liblzma-devel", "liblzma-static"), "liblzma-dev")

@@ -17,7 +17,7 @@ uint64_t Word(const char* bytes) { return Load<uint64_t>(bytes); }
 
 uint64_t OfFewerThan4(std::string_view text) {
   const uint64_t size = text.size();
-  if (size == 0) return kPrime2;
+  if (size == 0) return kOfEmpty;
   const auto byte = [text](size_t at) -> uint64_t { return static_cast<uint8_t>(text[at]); };
   return Fold((byte(0) + 256 * byte(size / 2)) * kPrime2 ^ (size + 4 * byte(size - 1)) * kPrime0) *
          kPrime2;

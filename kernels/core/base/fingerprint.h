@@ -15,6 +15,7 @@ namespace tfext {
 namespace fingerprint {
 
 constexpr uint64_t kPrime2 = 0x9ae16a3b2f90404fU;
+constexpr uint64_t kOfEmpty = kPrime2;
 
 inline uint64_t RotateRight(uint64_t word, unsigned by) { return word >> by | word << (64 - by); }
 inline uint64_t Fold(uint64_t word) { return word ^ word >> 47U; }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <mutex>
 
 namespace tfext {
 
@@ -16,6 +17,10 @@ struct Workers {
 // too and never waits for a helper to start, so a busy pool cannot block it. If tasks throw, the
 // caller gets one of the exceptions.
 void ParallelFor(const Workers& workers, size_t tasks, const std::function<void(size_t)>& task);
+
+// Locks a mutex that is held only for microseconds. Falling asleep and waking up would take longer
+// than that, so it keeps trying for a moment first.
+std::unique_lock<std::mutex> LockSoon(std::mutex& mutex);
 
 }  // namespace tfext
 

@@ -1,5 +1,6 @@
 #include "kernels/core/batch/array_sink.h"
 
+#include <cstddef>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
@@ -39,6 +40,15 @@ void* AllocateAligned(size_t size) { return std::aligned_alloc(BufferPool::kAlig
 
 }  // namespace
 
+struct ArraySink::Slab {
+  static constexpr size_t kAlignment = alignof(std::max_align_t);
+
+  Slab() {}  // NOLINT(modernize-use-equals-default): that would fill the bytes with zeros.
+
+  size_t used = 0;
+  alignas(kAlignment) char bytes[2 * kSmallBytes];
+};
+
 size_t ArrayBatch::bytes() const {
   size_t bytes = 0;
   for (const Array& array : arrays) {
@@ -65,6 +75,11 @@ Status ArraySink::Allocate(Type type, const Shape& shape, void** data) {
     *data = strings.get();
     return {};
   }
+  if (static_cast<uint64_t>(elements) <= kSmallBytes / SizeOf(type)) {
+    *data = AllocateSmall(elements * SizeOf(type));
+    arrays_.push_back({type, shape, *data, slab_});
+    return {};
+  }
   Reservation memory = Reserve(type, elements);
   if (memory.data == nullptr) {
     return {Code::kResourceExhausted, Cat("no memory for an array of ", elements, " elements")};
@@ -72,6 +87,14 @@ Status ArraySink::Allocate(Type type, const Shape& shape, void** data) {
   *data = memory.data;
   arrays_.push_back({type, shape, memory.data, std::move(memory.owner)});
   return {};
+}
+
+void* ArraySink::AllocateSmall(size_t size) {
+  size += -size % Slab::kAlignment;
+  if (slab_ == nullptr || size > sizeof slab_->bytes - slab_->used) {
+    slab_ = std::make_shared<Slab>();
+  }
+  return slab_->bytes + std::exchange(slab_->used, slab_->used + size);
 }
 
 void ArraySink::SetStrings(void* data, size_t first, const std::string_view* strings,
@@ -115,6 +138,7 @@ std::unique_ptr<Batch> ArraySink::TakeBatch() {
   auto batch = std::make_unique<ArrayBatch>();
   batch->arrays.reserve(arrays_.size());
   batch->arrays.swap(arrays_);
+  slab_.reset();
   return batch;
 }
 

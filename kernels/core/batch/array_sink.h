@@ -29,6 +29,9 @@ struct ArrayBatch : Batch {
 // The sink for everything but TensorFlow. Its batches are ArrayBatches.
 class ArraySink : public BatchSink {
  public:
+  // Arrays up to this size share memory with others of their batch.
+  static constexpr size_t kSmallBytes = 1024;
+
   explicit ArraySink(bool wants_row_splits = true);
   ~ArraySink() override;
 
@@ -46,9 +49,14 @@ class ArraySink : public BatchSink {
   const std::vector<Array>& arrays() const { return arrays_; }
 
  private:
+  struct Slab;
+
+  void* AllocateSmall(size_t size);
+
   const bool wants_row_splits_;
   const std::shared_ptr<BufferPool> pool_;
   std::vector<Array> arrays_;
+  std::shared_ptr<Slab> slab_;
 };
 
 }  // namespace tfext::batch

@@ -1,12 +1,11 @@
 #include "kernels/core/batch/buffer_pool.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <new>
 
 #include "kernels/core/base/bytes.h"
+#include "kernels/core/base/huge_pages.h"
 
 namespace tfext::batch {
 namespace {
@@ -18,14 +17,6 @@ size_t CapacityFor(size_t size) {
   size_t step = BufferPool::kAlignment;
   while (step <= size / 16) step *= 2;
   return (size + step - 1) / step * step;
-}
-
-// One fault then does the work of 512. It is only advice, so failure does not matter.
-void AskForHugePages(char* block, size_t size) {
-  constexpr size_t kHugePage = 2 * kMebibyte;
-  if (size < 2 * kHugePage) return;
-  const size_t lead = -reinterpret_cast<uintptr_t>(block) % kHugePage;
-  madvise(block + lead, (size - lead) / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
 }  // namespace

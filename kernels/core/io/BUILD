@@ -10,6 +10,7 @@ core_package(
     deps = [
         "//kernels/core/base",
         "@bzip2",
+        "@isal",
         "@lz4",
         "@lzma",
         "@zlib",

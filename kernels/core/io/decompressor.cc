@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "kernels/core/io/gzip.h"
+
 namespace tfext::io {
 namespace {
 
@@ -18,10 +20,6 @@ namespace {
 constexpr uint64_t kMaxWindowMiB = 128;
 
 Status NoMemory() { return {Code::kResourceExhausted, "no memory to decompress"}; }
-
-Status Damaged(Compression compression, const char* reason) {
-  return DataLoss("the ", CompressionName(compression), " data is damaged (", reason, ")");
-}
 
 Status WindowTooLarge(Compression compression, const char* command) {
   return InvalidArgument("the ", CompressionName(compression), " data needs a window of more than ",
@@ -36,8 +34,7 @@ class MemberDecoder : public Decompressor {
   Status Decode(std::string_view* input, char* output, size_t capacity, size_t* written) final {
     *written = 0;
     if (!in_member_) {
-      // Tape and block devices pad with zeros, which gzip and xz ignore too.
-      input->remove_prefix(std::min(input->find_first_not_of('\0'), input->size()));
+      SkipPadding(input);
       if (input->empty()) return {};
       if (!BeginMember()) return NoMemory();
       in_member_ = true;
@@ -67,13 +64,11 @@ class MemberDecoder : public Decompressor {
   bool in_member_ = false;
 };
 
-class Inflater final : public MemberDecoder<z_stream> {
+// ISA-L reads past the end of a zlib member, and could not give those bytes back for the next.
+class ZlibDecoder final : public MemberDecoder<z_stream> {
  public:
-  explicit Inflater(Compression compression) : compression_(compression) {
-    constexpr int kGzipFraming = 16;
-    inflateInit2(&stream_, MAX_WBITS + (compression == Compression::kGzip ? kGzipFraming : 0));
-  }
-  ~Inflater() override { inflateEnd(&stream_); }
+  ZlibDecoder() { inflateInit(&stream_); }
+  ~ZlibDecoder() override { inflateEnd(&stream_); }
 
  private:
   bool BeginMember() override { return inflateReset(&stream_) == Z_OK; }
@@ -83,10 +78,8 @@ class Inflater final : public MemberDecoder<z_stream> {
     in_member_ = result != Z_STREAM_END;
     if (result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR) return {};
     if (result == Z_MEM_ERROR) return NoMemory();
-    return Damaged(compression_, stream_.msg != nullptr ? stream_.msg : zError(result));
+    return Damaged(Compression::kZlib, stream_.msg != nullptr ? stream_.msg : zError(result));
   }
-
-  Compression compression_;
 };
 
 class XzDecoder final : public MemberDecoder<lzma_stream> {
@@ -245,8 +238,9 @@ std::unique_ptr<Decompressor> Decompressor::For(Compression compression) {
     case Compression::kNone:
       return nullptr;
     case Compression::kGzip:
+      return NewGzipDecoder();
     case Compression::kZlib:
-      return std::make_unique<Inflater>(compression);
+      return std::make_unique<ZlibDecoder>();
     case Compression::kZstd:
       return std::make_unique<ZstdDecoder>();
     case Compression::kLz4:

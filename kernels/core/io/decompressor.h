@@ -1,6 +1,7 @@
 #ifndef KERNELS_CORE_IO_DECOMPRESSOR_H_
 #define KERNELS_CORE_IO_DECOMPRESSOR_H_
 
+#include <algorithm>
 #include <memory>
 #include <string_view>
 
@@ -35,6 +36,16 @@ class Decompressor {
 
   // Whether the input could rightly end here.
   virtual bool at_boundary() const = 0;
+
+ protected:
+  static Status Damaged(Compression compression, const char* reason) {
+    return DataLoss("the ", CompressionName(compression), " data is damaged (", reason, ")");
+  }
+
+  // Tape and block devices pad with zeros, which gzip and xz ignore too.
+  static void SkipPadding(std::string_view* input) {
+    input->remove_prefix(std::min(input->find_first_not_of('\0'), input->size()));
+  }
 };
 
 }  // namespace tfext::io

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <system_error>
 #include <utility>
 
 #include "kernels/core/base/crc32c.h"
@@ -143,7 +144,7 @@ void InputStream::MakeRoom(size_t size) {
 void InputStream::Produce() {
   size_t got = 0;
   char* const room = buffer_.get() + end_;
-  status_ = decompressor_ != nullptr ? Decompress(room, capacity_ - end_, &got)
+  status_ = decompressor_ != nullptr ? TakeDecompressed(room, capacity_ - end_, &got)
                                      : ReadStored(room, capacity_ - end_, &got);
   end_ += got;
   ended_ = (got == 0 && !timed_out_) || !status_.ok();
@@ -173,6 +174,7 @@ Status InputStream::Decompress(char* buffer, size_t size, size_t* got) {
     TFEXT_RETURN_IF_ERROR(decompressor_->Decode(&stored_rest_, buffer, size, got));
     if (*got > 0) return {};
     if (!stored_rest_.empty()) continue;
+    if (stopping_) return {Code::kCancelled, "the file was closed"};
     stored_.resize(ChunkFor(path_));
     size_t stored = 0;
     TFEXT_RETURN_IF_ERROR(ReadStored(stored_.data(), stored_.size(), &stored));
@@ -182,6 +184,19 @@ Status InputStream::Decompress(char* buffer, size_t size, size_t* got) {
     return DataLoss("the ", CompressionName(compression_), " data is cut short after ",
                     stored_offset_, " stored bytes");
   }
+}
+
+Status InputStream::TakeDecompressed(char* buffer, size_t size, size_t* got) {
+  if (may_decompress_ahead_ && ahead_ == nullptr && offset() >= kLocalChunk / 2 &&
+      stored_offset_ + kLocalChunk < file_->size() && !IsUrl(path_)) {
+    try {
+      const auto decompress = [this](auto... arguments) { return Decompress(arguments...); };
+      ahead_ = std::make_unique<StreamAhead>(decompress, &stopping_);
+    } catch (const std::system_error&) {
+      may_decompress_ahead_ = false;
+    }
+  }
+  return ahead_ != nullptr ? ahead_->Read(buffer, size, got) : Decompress(buffer, size, got);
 }
 
 bool InputStream::Skip(uint64_t size) {

@@ -2,6 +2,7 @@
 #define KERNELS_CORE_IO_INPUT_STREAM_H_
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -17,11 +18,12 @@
 #include "kernels/core/io/chunk_reader.h"
 #include "kernels/core/io/decompressor.h"
 #include "kernels/core/io/file.h"
+#include "kernels/core/io/stream_ahead.h"
 
 namespace tfext::io {
 
 // Called before each read with the number of stored bytes read so far. A failure stops the
-// stream, which is how a long scan is cancelled.
+// stream, which is how a long scan is cancelled. With workers, another thread may call it.
 using Progress = std::function<Status(uint64_t)>;
 
 // A file's bytes, decompressed if need be, seen through a sliding window.
@@ -33,8 +35,13 @@ class InputStream {
   Status Open(const FileSystem& files, const std::string& path, PlainTest is_plain = nullptr,
               Progress progress = nullptr);
 
-  // Lets a second thread read a large uncompressed local file ahead. `workers` must outlive this.
-  void ReadAheadOn(const Workers& workers) { workers_ = &workers; }
+  // Lets a second thread read or decompress a large local file ahead. `workers` must outlive this.
+  void ReadAheadOn(const Workers& workers) {
+    workers_ = &workers;
+    DecompressAheadOn(workers);
+  }
+  // Only the second, for a caller that keeps the workers busy by itself.
+  void DecompressAheadOn(const Workers& workers) { may_decompress_ahead_ = workers.count > 1; }
 
   // Says that only the first bytes of each item will be looked at, and how to find items.
   void ExpectHeadsOnly(ItemSizeGuess item_size) { item_size_ = std::move(item_size); }
@@ -113,6 +120,8 @@ class InputStream {
   Status ReadStream(char* buffer, size_t size, size_t* got);
   Status ReadStored(char* buffer, size_t size, size_t* got);
   Status Decompress(char* buffer, size_t size, size_t* got);
+  // Decompress(), by way of another thread once the file has shown that it is worth one.
+  Status TakeDecompressed(char* buffer, size_t size, size_t* got);
 
   std::string path_;
   std::unique_ptr<File> file_;
@@ -142,6 +151,12 @@ class InputStream {
   Clock::time_point deadline_ = Clock::time_point::max();
   bool timed_out_ = false;
   Status status_;
+
+  bool may_decompress_ahead_ = false;
+  std::atomic<bool> stopping_{false};
+  // While there is one, its thread owns the decompressor, the stored bytes and progress_. It comes
+  // last, so that it stops first.
+  std::unique_ptr<StreamAhead> ahead_;
 };
 
 }  // namespace tfext::io

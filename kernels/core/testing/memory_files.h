@@ -59,6 +59,23 @@ inline std::string Zlib(const std::string& bytes) {
   return packed.substr(0, size);
 }
 
+// One member. `header` may give it a name, a comment, extra bytes and a checksum of those.
+inline std::string Gzip(std::string bytes, int level = Z_DEFAULT_COMPRESSION,
+                        gz_header* header = nullptr) {
+  z_stream stream{};
+  deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
+  if (header != nullptr) deflateSetHeader(&stream, header);
+  std::string packed(deflateBound(&stream, bytes.size()), '\0');
+  stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
+  stream.avail_in = static_cast<uInt>(bytes.size());
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  deflate(&stream, Z_FINISH);
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  return packed;
+}
+
 inline std::string Zstd(const std::string& bytes) {
   std::string packed(ZSTD_compressBound(bytes.size()), '\0');
   packed.resize(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1));

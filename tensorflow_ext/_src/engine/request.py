@@ -95,11 +95,20 @@ class Request:
         self.paths = paths
         return self
 
-    def of_files(self, filenames: Any, *, standard_input: bool = False) -> Request:
-        """Finds the files that the argument `filenames` stands for, and returns the request."""
+    def of_files(
+        self, filenames: Any, *, standard_input: bool = False, beside: str = ""
+    ) -> Request:
+        """Finds the files that the argument `filenames` stands for, and returns the request.
+
+        `beside` names an option that may list further files, in the same store.
+        """
         names = checks.static_paths(filenames, standard_input=standard_input)
         self.filenames = filenames if names is None else None
-        with stores.opening(names, *self._storage) as (store, public):
+        own = names or []
+        with stores.opening([*own, *self.options.get(beside, ())], *self._storage) as (store, urls):
+            public = urls[: len(own)]
+            if beside in self.options:
+                self.options[beside] = urls[len(own) :]
             self.use_store(store)
             paths = None if names is None else self.core.resolve(public, self.reporter)
         numbered_shards.warn_of_missing(public, paths or [], self.reporter)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from tensorflow_ext._src.engine.request import BatchShape, Output, Request
+from tensorflow_ext._src.engine.request import Arrangement, BatchShape, Output, Request
 
 # Takes the arrays of one output from the front, and is also given the output before it.
 _Builder = Callable[[Iterator[Any], Any], Any]
@@ -28,6 +28,8 @@ def assembler(request: Request, batch: BatchShape) -> Callable[[list[Any]], Any]
     outputs = request.outputs(batch)
     names, arrange = [output.name for output in outputs], request.arrangement
     if all(output.layout == "dense" for output in outputs):
+        if arrange == Arrangement():
+            return lambda arrays: dict(zip(names, arrays))  # noqa: B905  # A keyword is slow.
         return lambda arrays: arrange(dict(zip(names, arrays, strict=True)))
     builders = {output.name: _builder(output, bool(batch)) for output in outputs}
 

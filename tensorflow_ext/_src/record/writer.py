@@ -131,11 +131,34 @@ class RecordWriter:
             self._check_open()
             self._batches += 1
             try:
-                samples = batch_rows.samples_of(batch)
+                samples = batch_rows.Batch(batch)
             except (TypeError, ValueError) as error:
                 raise type(error)(f"batch {self._batches - 1}: {error}") from None
-            for sample in samples:
-                self.write(sample)
+            row, arrays = 0, samples.arrays()
+            while row < len(samples):
+                added = self._add_usual_rows(arrays, row, len(samples))
+                if not added and row > 0:  # The other rows are unlikely to be usual.
+                    arrays = None
+                row += added
+                if row < len(samples):
+                    self.write(samples[row])
+                    row += 1
+
+    def _add_usual_rows(self, arrays: dict[str, Any] | None, first: int, end: int) -> int:
+        if self._file is None or arrays is None:
+            return 0
+        file, before = self._file, self._file.records()
+        try:
+            try:
+                file.add_usual_rows(arrays, first, end)
+            finally:
+                added = file.records() - before
+                self._offered += added
+                self._written += added
+        except BaseException as error:
+            self._offered += 1
+            self._fail(self._offered - 1, error)
+        return added
 
     def _fail(self, number: int, error: BaseException) -> NoReturn:
         """Raises for a sample that could not be stored."""

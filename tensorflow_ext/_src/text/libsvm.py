@@ -83,4 +83,4 @@ class LibsvmArguments(Source):
             options["group_by"] = group_by or "qid"
         request = Request("libsvm", options, Arrangement(label=label))
         checks.choice("label", label, [None, *(output.name for output in request.outputs([]))])
-        self._open(request.of_files(filenames))
+        self._open(request.of_files(filenames, beside="query_files"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -50,6 +51,37 @@ def assemble(
             value = value if batch else value.values
         result[output.name] = value
     return result
+
+
+def packing(outputs: Iterable[Output], batch: BatchShape) -> dict[str, Any]:
+    """Returns what `assemble` does, in the words of kernels/dataset/packing.h."""
+    positions = itertools.count()
+    result: dict[str, Any] = {}
+    matrix = "sparse" if batch else "sparse_row"
+    indices = shape = 0
+    for output in outputs:
+        parts = [next(positions) for _ in output.tensors]
+        value: Any
+        if output.layout == "dense":
+            value = _part("dense", *parts)
+        elif output.layout == "dense_pairs" or (output.layout == "ragged_pairs" and not batch):
+            value = tuple(_part("dense", values) for values in parts[:2])
+        elif output.layout == "sparse":
+            indices, _, shape = parts
+            value = _part(matrix, *parts)
+        elif output.layout == "sparse_values":
+            value = _part(matrix, indices, parts[0], shape)
+        elif output.layout == "ragged_pairs":
+            value = tuple(_part("ragged", parts[2], values) for values in parts[:2])
+        else:
+            levels = parts[1 if batch else 2 :]
+            value = _part("ragged" if levels else "dense", *levels, parts[0])
+        result[output.name] = value
+    return result
+
+
+def _part(*words: object) -> str:
+    return " ".join(map(str, words))
 
 
 def sparse(indices: Any, values: Any, shape: Any, known: Sequence[int | None]) -> tf.SparseTensor:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import uuid
+from collections.abc import Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -15,7 +16,7 @@ from tensorflow_ext._src.engine.request import Request, Source
 from tensorflow_ext._src.tfdata import assembly
 from tensorflow_ext._src.tfdata.sharding import refuse_second_sharding, unshardable
 from tensorflow_ext._src.tfdata.tf_compat import (
-    inline_map,
+    flat_specs,
     made_patient,
     metadata_naming,
     quickened,
@@ -79,19 +80,34 @@ class TfSource(Source, tf.data.Dataset):
             and tf.nest.flatten(assemble(*names)) == names
         )
         with on_host():
-            self._kernel = ops().tf_ext_source_dataset(
-                symbolic_names(request.filenames)
-                if request.paths is None
-                else tf.constant(request.paths, tf.string),
-                request.core.encoded_options(),
-                resolve=request.paths is None,
-                metadata=self._identity,
-                **assembly.output_attributes(specs),
-            )
+            self._kernel = self._run_op(specs)
             structure = assemble(*specs) if is_plain else tuple(specs)
             self._parts = tf.data.experimental.from_variant(self._kernel, structure)
             self._assemble = None if is_plain else assemble
             self._finish(is_sharded=request.options["shard"] is not None)
+
+    def _run_op(self, specs: list[tf.TensorSpec], packing: Sequence[str] = ()) -> tf.Tensor:
+        request = self._request
+        return ops().tf_ext_source_dataset(
+            symbolic_names(request.filenames)
+            if request.paths is None
+            else tf.constant(request.paths, tf.string),
+            request.core.encoded_options(),
+            resolve=request.paths is None,
+            metadata=self._identity,
+            packing=packing,
+            **assembly.output_attributes(specs),
+        )
+
+    def _packed(self) -> tf.data.Dataset:
+        """Returns the same elements and checkpoints from the op alone, without the `map`."""
+        request, batch = self._request, self._request.core.batch_shape()
+        parts = tf.nest.flatten(
+            request.arrangement(assembly.packing(request.outputs(batch), batch))
+        )
+        with on_host():
+            variant = self._run_op(flat_specs(self.element_spec), parts)
+            return tf.data.experimental.from_variant(variant, self.element_spec)
 
     def _finish(self, *, is_sharded: bool) -> None:
         dataset = self._parts
@@ -140,10 +156,9 @@ class TfSource(Source, tf.data.Dataset):
         # tf.data optimises a dataset at its first iteration, which takes milliseconds.
         if self._for_eager_loops is None:
             dataset = self._assembled
-            # Decoding images takes branches and loops, which an inlined function cannot have.
+            # Only a `map` can decode images.
             if self._assemble is not None and not getattr(self._request.arrangement, "images", ()):
-                with on_host():
-                    dataset = inline_map(self._parts, self._assemble, self.element_spec)
+                dataset = self._packed()
             self._for_eager_loops = _unbuffered(dataset)
             self._may_wait = any(
                 b"://" not in path and not os.path.isfile(path)

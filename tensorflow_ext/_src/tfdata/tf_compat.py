@@ -1,64 +1,79 @@
 """Every reliance on how TensorFlow works inside, so that a new release has one file to check.
 
 `quickened` gives an eager iterator a quicker `next()`. TensorFlow's own walks the element's
-structure and sets each tensor's shape anew for every element, which takes longer than reading a
-small batch.
-
-`inline_map` is a `map` that runs on the thread that asks for an element. `Dataset.map` hands each
-call to the thread pool and waits, which takes ten times as long as assembling a ragged or sparse
-tensor. The op can do without, but only `tf.raw_ops` offers that.
+structure, sets each tensor's shape anew and runs an op and many checks for each ragged or sparse
+part, which takes longer than reading a small batch.
 """
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 import tensorflow as tf
+from tensorflow.python.data.util import structure
+from tensorflow.python.eager import context, execute
 
 from tensorflow_ext._src.tfdata.interrupts import patiently
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Takes the tensors of one part of an element from the front of those that the op gave.
-_Builder = Callable[[Iterator[tf.Tensor]], Any]
+# Takes one part of an element from the front of the dense tensors, or of the unpacked ones.
+_Builder = Callable[[Iterator[tf.Tensor], Iterator[tf.Tensor]], Any]
 
 
-def _ragged_builder(spec: tf.RaggedTensorSpec) -> _Builder:
-    attributes = {
-        "input_ragged_rank": spec.ragged_rank,
-        "output_ragged_rank": spec.ragged_rank,
-        "Tvalues": spec.dtype,
-        "Tsplits": spec.row_splits_dtype,
-    }
+def _like(model: Any, **attributes: Any) -> Any:
+    """Returns a copy with other attributes, without the constructor's checks."""
+    made = object.__new__(type(model))
+    made.__dict__ = model.__dict__ | attributes
+    return made
 
-    def build(tensors: Iterator[tf.Tensor]) -> tf.RaggedTensor:
-        [splits], values = tf.raw_ops.RaggedTensorFromVariant(
-            encoded_ragged=next(tensors), **attributes
-        )
-        return tf.RaggedTensor.from_row_splits(values, splits, validate=False)
+
+def _ragged_builder() -> _Builder:
+    model = _ragged_model()
+
+    def build(_: Iterator[tf.Tensor], unpacked: Iterator[tf.Tensor]) -> tf.RaggedTensor:
+        rows = _like(model._row_partition, _row_splits=next(unpacked))
+        return _like(model, _row_partition=rows, _values=next(unpacked))
 
     return build
 
 
-def _sparse_builder(spec: tf.SparseTensorSpec) -> _Builder:
-    return lambda tensors: tf.SparseTensor(
-        *tf.raw_ops.DeserializeSparse(serialized_sparse=next(tensors), dtype=spec.dtype)
-    )
+@functools.cache
+def _ragged_model() -> tf.RaggedTensor:
+    return tf.RaggedTensor.from_row_splits([0], [0, 1], validate=False)
 
 
-def _builder(spec: Any, types: list[tf.DType]) -> _Builder | None:
+def _build_sparse(_: Iterator[tf.Tensor], unpacked: Iterator[tf.Tensor]) -> tf.SparseTensor:
+    made = object.__new__(tf.SparseTensor)
+    made._indices, made._values, made._dense_shape = next(unpacked), next(unpacked), next(unpacked)
+    made._dense_shape_default = tf.TensorShape(made._dense_shape.numpy().tolist())
+    return made
+
+
+@dataclass
+class _Types:
+    """Of the tensors that an iterator gives, and of those that its variants hold."""
+
+    given: list[tf.DType] = field(default_factory=list)
+    unpacked: list[tf.DType] = field(default_factory=list)
+
+
+def _builder(spec: Any, types: _Types) -> _Builder | None:
     """Appends the types of a structure's tensors. None if it is best left to TensorFlow."""
     if type(spec) is tf.TensorSpec:
-        types.append(spec.dtype)
-        return next
+        types.given.append(spec.dtype)
+        return lambda dense, _: next(dense)
     if type(spec) is tf.RaggedTensorSpec and spec.ragged_rank == 1 and spec.shape[1] is None:
-        types.append(tf.variant)
-        return _ragged_builder(spec)
+        types.given.append(tf.variant)
+        types.unpacked += [spec.row_splits_dtype, spec.dtype]
+        return _ragged_builder()
     if type(spec) is tf.SparseTensorSpec:
-        types.append(tf.variant)
-        return _sparse_builder(spec)
+        types.given.append(tf.variant)
+        types.unpacked += [tf.int64, spec.dtype, tf.int64]
+        return _build_sparse
     if type(spec) not in (dict, tuple):
         return None
     # A dict's tensors come in the order of its sorted keys.
@@ -67,40 +82,54 @@ def _builder(spec: Any, types: list[tf.DType]) -> _Builder | None:
     if len(parts) < len(keys):
         return None
     if type(spec) is tuple:
-        return lambda tensors: tuple([part(tensors) for part in parts])
+        return lambda dense, unpacked: tuple([part(dense, unpacked) for part in parts])
     ordered, pairs = dict.fromkeys(spec), list(zip(keys, parts, strict=True))
-    return lambda tensors: ordered | {key: part(tensors) for key, part in pairs}
+    return lambda dense, unpacked: ordered | {key: part(dense, unpacked) for key, part in pairs}
+
+
+def _reader(resource: tf.Tensor, types: _Types, build: _Builder) -> Callable[[Any], Any]:
+    """Returns a function that takes the eager context, and gives the iterator's next element."""
+    given, unpacked = ([t.as_datatype_enum for t in each] for each in vars(types).values())
+    dense = [i for i, dtype in enumerate(types.given) if dtype != tf.variant]
+    packed = [i for i, dtype in enumerate(types.given) if dtype == tf.variant]
+    getting = ("output_types", given, "output_shapes", [None] * len(given))
+    unpacking = ("N", len(packed), "output_types", unpacked)
+
+    def read(eager: Any) -> Any:
+        tensors = execute.execute(b"IteratorGetNext", len(given), [resource], getting, eager)
+        if not packed:
+            return build(iter(tensors), iter(()))
+        variants = [tensors[i] for i in packed]
+        parts = execute.execute(b"TfExt>Unpack", len(unpacked), variants, unpacking, eager)
+        return build(iter([tensors[i] for i in dense]), iter(parts))
+
+    return read
 
 
 @functools.cache
 def _quick_class(stock: Any) -> type:
     class QuickIterator(stock):
         def __next__(self) -> Any:
+            eager = context.context()
             # Asynchronous execution would report the end of the data too late.
-            if not (tf.executing_eagerly() and tf.config.experimental.get_synchronous_execution()):
+            if not eager.executing_eagerly() or eager.is_async():
                 return super().__next__()
             try:
-                tensors = tf.raw_ops.IteratorGetNext(**self._tfe_arguments)
+                return self._tfe_read(eager)
             except tf.errors.OutOfRangeError:
                 raise StopIteration from None
-            return self._tfe_build(iter(tensors))
 
     return QuickIterator
 
 
 def quickened(iterator: tf.data.Iterator) -> tf.data.Iterator:
     """Returns the same iterator, which still works in checkpoints and in `tf.function`."""
-    types: list[tf.DType] = []
+    types = _Types()
     build = _builder(iterator.element_spec, types)
     if build is None or not tf.executing_eagerly():
         return iterator
     [resource] = tf.nest.flatten(iterator, expand_composites=True)
-    iterator._tfe_build = build
-    iterator._tfe_arguments = {
-        "iterator": resource,
-        "output_types": [dtype.as_datatype_enum for dtype in types],
-        "output_shapes": [None] * len(types),
-    }
+    iterator._tfe_read = _reader(resource, types, build)
     iterator.__class__ = _quick_class(iterator.__class__)
     return iterator
 
@@ -120,43 +149,9 @@ def made_patient(iterator: tf.data.Iterator) -> tf.data.Iterator:
     return iterator
 
 
-def _encoded(value: Any) -> tf.Tensor:
-    """Returns the one tensor that tf.data passes on for a part of an element."""
-    if isinstance(value, tf.SparseTensor):
-        return tf.io.serialize_sparse(value, out_type=tf.variant)
-    if isinstance(value, tf.RaggedTensor):
-        return tf.raw_ops.RaggedTensorToVariant(
-            rt_nested_splits=list(value.nested_row_splits),
-            rt_dense_values=value.flat_values,
-            batched_input=False,
-        )
-    return value
-
-
-def inline_map(
-    dataset: tf.data.Dataset, function: Callable[..., Any], spec: Any
-) -> tf.data.Dataset:
-    """Returns `dataset.map(function)`, whose element spec is `spec`. It needs eager execution."""
-
-    @tf.function(input_signature=tf.nest.flatten(dataset.element_spec), autograph=False)
-    def on_tensors(*tensors: tf.Tensor) -> list[tf.Tensor]:
-        element = tf.nest.pack_sequence_as(dataset.element_spec, tensors)
-        result = function(*element) if type(element) is tuple else function(element)
-        return [_encoded(part) for part in tf.nest.flatten(result)]
-
-    traced = on_tensors.get_concrete_function()
-    variant = tf.raw_ops.MapDataset(
-        input_dataset=tf.data.experimental.to_variant(dataset),
-        other_arguments=traced.captured_inputs,
-        f=traced,
-        output_types=[output.dtype for output in traced.outputs],
-        output_shapes=[output.shape for output in traced.outputs],
-        use_inter_op_parallelism=False,
-        preserve_cardinality=True,
-    )
-    mapped = tf.data.experimental.from_variant(variant, spec)
-    mapped._tfe_function = traced  # The runtime forgets a function that Python has dropped.
-    return mapped
+def flat_specs(element_spec: Any) -> list[tf.TensorSpec]:
+    """Returns the tensors in which tf.data passes an element on."""
+    return list(structure.get_flat_tensor_specs(element_spec))
 
 
 def unconverted(function: Function) -> Function:

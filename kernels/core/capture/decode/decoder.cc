@@ -7,8 +7,14 @@
 namespace tfext::capture {
 namespace {
 
-// Copying a constant is quicker than the many small stores of a constructor.
-constexpr Headers kEmpty;
+// Copying is quicker than the many small stores of a constructor. A compiler that sees the values
+// clears the memory with a string instruction instead, which alone takes as long as decoding.
+void Reset(Headers* headers) {
+  static constexpr Headers kEmpty;
+  const Headers* empty = &kEmpty;
+  asm("" : "+r"(empty));
+  *headers = *empty;
+}
 
 // A shortcut for most packets: well-formed TCP or UDP in plain IPv4 on Ethernet. False for any
 // other. HeaderWalk is its twin, and the fuzzer holds them equal.
@@ -26,12 +32,14 @@ bool DecodeUsual(const Packet& packet, Tunnels tunnels, Headers* out) {
   const int32_t protocol = byte(kIp + 9);
   const bool is_tcp = protocol == kTcp;
   const int32_t payload = kTransport + (is_tcp ? byte(kTransport + 12) / 16 * 4 : 8);
-  const bool usual = is_tcp ? payload >= kTransport + 20
-                            : protocol == kUdp && tunnels == Tunnels::kOuter &&
-                                  kTransport + word(kTransport + 4) == ip_end;
+  const bool usual = is_tcp
+                         ? payload >= kTransport + 20
+                         : protocol == kUdp && kTransport + word(kTransport + 4) == ip_end &&
+                               (tunnels == Tunnels::kOuter ||
+                                !HeaderWalk::MayBeTunnel(word(kTransport), word(kTransport + 2)));
   if (!usual || payload > end) return false;
 
-  *out = kEmpty;
+  Reset(out);
   std::memcpy(out->link.dst_mac.data(), data, 6);
   std::memcpy(out->link.src_mac.data(), data + 6, 6);
   out->link.ether_type = HeaderWalk::kIpv4Type;
@@ -39,7 +47,8 @@ bool DecodeUsual(const Packet& packet, Tunnels tunnels, Headers* out) {
   out->network_end = end;
   out->ip_version = 4;
   out->has_addresses = true;
-  ReadAddresses(data + kIp, &out->src_ip, &out->dst_ip);
+  MapIpv4(data + kIp + 12, &out->src_ip);
+  MapIpv4(data + kIp + 16, &out->dst_ip);
   out->protocol = protocol;
   out->ttl = byte(kIp + 8);
   out->ip_length = ip_end - kIp;
@@ -62,7 +71,7 @@ bool DecodeUsual(const Packet& packet, Tunnels tunnels, Headers* out) {
 }  // namespace
 
 void HeaderWalk::Run(int32_t link_type) {
-  *out_ = kEmpty;
+  Reset(out_);
   Link(link_type, 0);
   if (tunnels_ == Tunnels::kInnermostIp && other_ && !out_->has_addresses) *out_ = *other_;
 }

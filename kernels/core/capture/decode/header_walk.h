@@ -15,6 +15,13 @@
 
 namespace tfext::capture {
 
+inline void MapIpv4(const char* bytes, IpAddress* address) {
+  // Written as the two words in which it is later compared and copied.
+  char* const out = reinterpret_cast<char*>(address->data());
+  Store(uint64_t{0}, out);
+  Store(uint64_t{Load<uint32_t>(bytes)} << 32U | 0xffff0000U, out + 8);
+}
+
 // One pass through a packet. Each layer's method takes the offset of its header and calls the next.
 class HeaderWalk {
  public:
@@ -32,6 +39,11 @@ class HeaderWalk {
         out_(headers) {}
 
   void Run(int32_t link_type);
+
+  // Whether UDP between these ports may carry another packet.
+  static bool MayBeTunnel(unsigned source_port, unsigned destination_port) {
+    return TunnelBetween(source_port, destination_port) != nullptr;
+  }
 
  private:
   using Layer = void (HeaderWalk::*)(size_t at);
@@ -139,6 +151,7 @@ class HeaderWalk {
   void Quotation(size_t at);
   void Gre(size_t at);
   void Carried(unsigned type, size_t at);
+  static Layer TunnelBetween(unsigned source_port, unsigned destination_port);
   void UdpTunnel(unsigned source_port, unsigned destination_port, size_t at);
   void Vxlan(size_t at);
   void VxlanGpe(size_t at);

@@ -14,11 +14,6 @@ constexpr unsigned kAuthentication = 51;
 constexpr unsigned kNoNextHeader = 59;
 constexpr unsigned kDestinationOptions = 60;
 
-void MapIpv4(const char* bytes, IpAddress* address) {
-  *address = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-  std::memcpy(address->data() + 12, bytes, 4);
-}
-
 }  // namespace
 
 void ReadAddresses(const char* header, IpAddress* source, IpAddress* destination) {

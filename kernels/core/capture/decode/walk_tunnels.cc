@@ -69,7 +69,7 @@ void HeaderWalk::Gre(size_t at) {
   if (Enter(at)) AnyIp(at);
 }
 
-void HeaderWalk::UdpTunnel(unsigned source_port, unsigned destination_port, size_t at) {
+HeaderWalk::Layer HeaderWalk::TunnelBetween(unsigned source_port, unsigned destination_port) {
   struct Row {
     unsigned port;
     // Whether answers come from that port, and do not go to it as well.
@@ -84,13 +84,17 @@ void HeaderWalk::UdpTunnel(unsigned source_port, unsigned destination_port, size
       {37008, false, &W::Tzsp},     {1701, true, &W::L2tp},   {4754, false, &W::Gre},
       {6635, false, &W::MplsInUdp},
   };
-  if (!Has(at, 8)) return;
-  const Row* answered = nullptr;
+  Layer answered = nullptr;
   for (const Row& row : kTunnels) {
-    if (destination_port == row.port) return (this->*row.layer)(at);
-    if (row.answers && source_port == row.port) answered = &row;
+    if (destination_port == row.port) return row.layer;
+    if (row.answers && source_port == row.port) answered = row.layer;
   }
-  if (answered != nullptr) (this->*answered->layer)(at);
+  return answered;
+}
+
+void HeaderWalk::UdpTunnel(unsigned source_port, unsigned destination_port, size_t at) {
+  const Layer layer = TunnelBetween(source_port, destination_port);
+  if (layer != nullptr && Has(at, 8)) (this->*layer)(at);
 }
 
 // RFC 7348: the flag for a valid identifier. The top bit belongs to the group policy extension.

@@ -9,7 +9,9 @@
 
 #include "kernels/core/capture/flows/flow.h"
 #include "kernels/core/capture/flows/name_reader.h"
+#include "kernels/core/capture/flows/packet_queue.h"
 #include "kernels/core/capture/flows/tcp_closing.h"
+#include "kernels/core/capture/timeline/recency_map.h"
 
 namespace tfext::capture {
 
@@ -50,6 +52,30 @@ struct PacketExcerpts {
   int32_t length = 0;
   std::string headers;
 };
+
+// Starts to fetch what queued packets will need. A flow leads to its CicCounts, so it comes
+// earlier.
+inline void PrefetchFlows(const PacketQueue<DetailedSighting>& queue,
+                          const RecencyMap<FlowKey, OpenFlow>& open, bool is_cic) {
+  const auto* packet = queue.OfAge(2);
+  if (const auto* const pair = packet != nullptr ? open.Guess(packet->hash) : nullptr) {
+    const Flow& flow = pair->second.flow;
+    Prefetch(pair, &flow.sides);
+    Prefetch(&flow.icmp_type, &flow.names);
+    const FlowSide* const side = &flow.sides[packet->direction.side & 1U];
+    if (!is_cic) Prefetch(side, side + 1);
+  }
+  packet = is_cic ? queue.OfAge(5) : nullptr;
+  if (const auto* const pair = packet != nullptr ? open.Guess(packet->hash) : nullptr) {
+    const Flow& flow = pair->second.flow;
+    const CicCounts& counts = *flow.cic;
+    const unsigned side = flow.SideOf(packet->direction.side);
+    Prefetch(&counts, &counts.sides);
+    Prefetch(&counts.sides[side], &counts.sides[side] + 1);
+    __builtin_prefetch(&counts.sides[side ^ 1U].bulks.run_last);
+    __builtin_prefetch(&counts.packets);
+  }
+}
 
 inline DetailedSighting SightingOf(const Packet& packet, const Headers& headers, int64_t time,
                                    int32_t file) {

@@ -5,6 +5,7 @@
 
 #include "kernels/core/capture/flows/detailed_state.h"
 #include "kernels/core/capture/flows/flow_counting.h"
+#include "kernels/core/capture/flows/packet_queue.h"
 #include "kernels/core/capture/flows/vlan_watch.h"
 #include "kernels/core/capture/packets/fragment_joiner.h"
 #include "kernels/core/capture/timeline/archive.h"
@@ -22,11 +23,14 @@ class DetailedTracker final : public Tracker {
         tunnels_(TunnelsOfFlows(tunnels)),
         shard_(context.shard),
         selector_(details.selection, context),
-        names_(details.names, context.reporter) {}
+        names_(details.names, context.reporter),
+        needs_packets_(names_.is_wanted() || options_.first_bytes.length() > 0 ||
+                       first_headers_.length() > 0) {}
 
   void Add(const Packet& packet, int64_t time) override {
     Decode(packet, tunnels_, &headers_);
     NoteUndecoded(headers_);
+    if (!needs_packets_ && headers_.is_ip() && !headers_.fragment) return Queue(packet, time);
     Direction direction;
     FindDirection(headers_, &direction);
     Advance(time);
@@ -41,21 +45,12 @@ class DetailedTracker final : public Tracker {
   }
 
   void Advance(int64_t time) override {
-    fragments_.Expire(time, CountWaiting{this});
-    while (!ended_.empty() &&
-           Since(ended_.begin()->second.last, time) >= options_.idle_timeout_ns) {
-      ended_.Erase(ended_.begin());
-    }
-    while (!open_.empty()) {
-      const int64_t last = open_.begin()->second.flow.arrivals.last;
-      const bool is_idle = Distance(last, time) >= options_.idle_timeout_ns;
-      // CICFlowMeter waits for the next packet, but by now that could only start another flow.
-      if (!is_idle && !(details_.is_cic && IsOverdue(std::min(last, time), std::max(last, time))))
-        return;
-      // After a step back in time, flows from the future must not hide the idle ones behind them.
-      if (last > time) return open_.Touch(open_.begin());
-      Close(open_.begin(), is_idle ? FlowEnd::kIdle : FlowEnd::kActive, time);
-    }
+    CatchUp();
+    Expire(time);
+  }
+
+  void CatchUp() override {
+    while (queue_.size() > 0) CountOldestQueued();
   }
 
   bool CloseOne() override {
@@ -113,6 +108,39 @@ class DetailedTracker final : public Tracker {
     }
     DetailedTracker* tracker;
   };
+
+  void Queue(const Packet& packet, int64_t time) {
+    if (queue_.is_full()) CountOldestQueued();
+    auto& added = queue_.Push(open_);
+    added.sighting = SightingOf(packet, headers_, time, file());
+    FindDirection(headers_, &added.direction);
+    added.direction.key.set_group(0);
+    PrefetchFlows(queue_, open_, details_.is_cic);
+  }
+
+  void CountOldestQueued() {
+    auto& oldest = queue_.Pop(open_);
+    Expire(oldest.sighting.time);
+    Count(oldest.direction, oldest.sighting, nullptr, &excerpts_);
+  }
+
+  void Expire(int64_t time) {
+    fragments_.Expire(time, CountWaiting{this});
+    while (!ended_.empty() &&
+           Since(ended_.begin()->second.last, time) >= options_.idle_timeout_ns) {
+      ended_.Erase(ended_.begin());
+    }
+    while (!open_.empty()) {
+      const int64_t last = open_.begin()->second.flow.arrivals.last;
+      const bool is_idle = Distance(last, time) >= options_.idle_timeout_ns;
+      // CICFlowMeter waits for the next packet, but by now that could only start another flow.
+      if (!is_idle && !(details_.is_cic && IsOverdue(std::min(last, time), std::max(last, time))))
+        return;
+      // After a step back in time, flows from the future must not hide the idle ones behind them.
+      if (last > time) return open_.Touch(open_.begin());
+      Close(open_.begin(), is_idle ? FlowEnd::kIdle : FlowEnd::kActive, time);
+    }
+  }
 
   const PacketExcerpts& Cut(const Packet& packet) {
     const auto cut = [&](Excerpt& excerpt, std::string* bytes) -> size_t {
@@ -277,6 +305,9 @@ class DetailedTracker final : public Tracker {
 
   Selector selector_;
   NameReader names_;
+  // Whether counting looks at a packet's bytes, so that it cannot be put off.
+  const bool needs_packets_;
+  PacketQueue<DetailedSighting> queue_;
   RecencyMap<FlowKey, OpenFlow> open_;
   RecencyMap<FlowKey, EndedFlow> ended_;
   FragmentJoiner<Waiting> fragments_;

@@ -5,6 +5,7 @@
 
 #include "kernels/core/capture/flows/flow_counting.h"
 #include "kernels/core/capture/flows/flow_fields.h"
+#include "kernels/core/capture/flows/packet_queue.h"
 #include "kernels/core/capture/flows/vlan_watch.h"
 #include "kernels/core/capture/packets/fragment_joiner.h"
 #include "kernels/core/capture/timeline/archive.h"
@@ -12,15 +13,6 @@
 
 namespace tfext::capture {
 namespace {
-
-void Prefetch(const void* begin, const void* end) {
-  const char* const last = static_cast<const char*>(end) - 1;
-  for (const char* at = static_cast<const char*>(begin); at < last; at += 64) {
-    __builtin_prefetch(at);
-  }
-  __builtin_prefetch(last);
-  asm volatile("");  // GCC drops calls to a function that only prefetches.
-}
 
 class FlowTracker : public Tracker {
  public:
@@ -52,12 +44,12 @@ class FlowTracker : public Tracker {
   }
 
   void Advance(int64_t time) final {
-    while (queued_ > 0) CountOldestQueued();
+    while (queue_.size() > 0) CountOldestQueued();
     Expire(time);
   }
 
   bool CloseOne() override {
-    if (queued_ > 0) {
+    if (queue_.size() > 0) {
       CountOldestQueued();
     } else if (fragments_.size() > 0) {
       fragments_.ForgetOldest(CountWaiting{this});
@@ -86,8 +78,9 @@ class FlowTracker : public Tracker {
     save(open_, fragments_);
     save.AllFrom(dropped, finished_);
     std::vector<std::pair<Direction, Sighting>> queued;
-    for (size_t i = queue_front_; i < queue_front_ + queued_; ++i) {
-      queued.emplace_back(queue_[i % kQueueSize].direction, queue_[i % kQueueSize].sighting);
+    queued.reserve(queue_.size());
+    for (size_t i = 0; i < queue_.size(); ++i) {
+      queued.emplace_back(queue_[i].direction, queue_[i].sighting);
     }
     save(queued);
   }
@@ -111,33 +104,16 @@ class FlowTracker : public Tracker {
     FlowTracker* tracker;
   };
 
-  struct Queued {
-    Direction direction;
-    Sighting sighting;
-    uint32_t hash;
-  };
-
-  // Counting a packet is mostly waiting for its flow to come from memory. So packets pass through a
-  // short queue, in order, while their flows are fetched.
-  static constexpr size_t kQueueSize = 8;
-
-  Queued& QueuedAt(size_t place) { return queue_[(queue_front_ + place) % kQueueSize]; }
-
-  // Returns the packet's direction, to be filled in. That is not read until the next call, since
-  // reading small stores back at once in larger pieces stalls the processor.
+  // Returns the packet's direction, to be filled in.
   Direction* Queue(const Sighting& sighting) {
-    if (queued_ == kQueueSize) CountOldestQueued();
-    if (queued_ >= 1) {
-      Queued& last = QueuedAt(queued_ - 1);
-      open_.PrefetchSlot(last.hash = Table::Hash(last.direction.key));
-    }
-    if (queued_ >= 3) PrefetchFlow(QueuedAt(queued_ - 3));
-    Queued& added = QueuedAt(queued_++);
+    if (queue_.is_full()) CountOldestQueued();
+    auto& added = queue_.Push(open_);
     added.sighting = sighting;
+    if (const auto* const earlier = queue_.OfAge(3)) PrefetchFlow(*earlier);
     return &added.direction;
   }
 
-  void PrefetchFlow(const Queued& packet) const {
+  void PrefetchFlow(const PacketQueue<Sighting>::Packet& packet) const {
     const Table::Pair* const pair = open_.Guess(packet.hash);
     if (pair == nullptr) return;
     const Flow& flow = pair->second;
@@ -147,13 +123,9 @@ class FlowTracker : public Tracker {
   }
 
   void CountOldestQueued() {
-    const Queued& oldest = QueuedAt(0);
-    ++queue_front_;
-    --queued_;
-    Expire(oldest.sighting.time);
-    const bool is_hashed = queued_ > 0;
-    Count(oldest.direction, oldest.sighting,
-          is_hashed ? oldest.hash : Table::Hash(oldest.direction.key));
+    const auto& [direction, sighting, hash] = queue_.Pop(open_);
+    Expire(sighting.time);
+    Count(direction, sighting, hash);
   }
 
   void Expire(int64_t time) {
@@ -219,9 +191,7 @@ class FlowTracker : public Tracker {
   engine::Shard shard_;
   Headers headers_;
   VlanWatch vlans_;
-  std::array<Queued, kQueueSize> queue_{};
-  size_t queue_front_ = 0;
-  size_t queued_ = 0;
+  PacketQueue<Sighting> queue_;
   Table open_;
   FragmentJoiner<Waiting> fragments_;
   FinishedFlows finished_;

@@ -1,15 +1,31 @@
 #include "kernels/core/capture/media/audio_fields.h"
 
 #include <algorithm>
+#include <cstring>
+#include <type_traits>
 
 #include "kernels/core/capture/media/stream_fields.h"
 
 namespace tfext::capture {
 namespace {
 
-// A value for each sample of each channel: convert(sample) where one was received, and else zero.
-template <typename T, int kChannels, typename Convert>
-AudioField SampleField(const char* name, Convert convert) {
+// Writes each sample, or for a bool that it was received.
+template <int kStep, typename T>
+void Spread(const Samples& samples, T* out) {
+  constexpr bool kIsFlag = std::is_same_v<T, bool>;
+  if constexpr (kStep > 1) {
+    const int16_t* const from = samples.data();
+    for (size_t i = 0, size = samples.size(); i < size; ++i) out[kStep * i] = kIsFlag ? 1 : from[i];
+  } else if constexpr (kIsFlag) {
+    std::memset(out, 1, samples.size());
+  } else {
+    std::copy(samples.begin(), samples.end(), out);
+  }
+}
+
+// A value for each sample of each channel, which is zero where none was received.
+template <typename T, int kChannels>
+AudioField SampleField(const char* name) {
   const auto with_channels = [](int64_t samples) {
     return kChannels == 1 ? batch::Shape{samples} : batch::Shape{samples, kChannels};
   };
@@ -23,13 +39,11 @@ AudioField SampleField(const char* name, Convert convert) {
     T* cells = static_cast<T*>(memory);
     for (size_t row = 0; row < writer->rows(); cells += kChannels * length(row++)) {
       const Clip& clip = rows[row].clip;
-      std::fill_n(cells, kChannels * clip.length, T{});
+      std::memset(cells, 0, kChannels * clip.length * sizeof(T));
       for (int channel = 0; channel < kChannels; ++channel) {
         for (const auto& [at, samples] : channel == 0 ? clip.pieces : clip.second_channel) {
           T* const first = cells + kChannels * at + channel;
-          const int16_t* const from = samples.data();
-          for (size_t i = 0, size = samples.size(); i < size; ++i)
-            first[kChannels * i] = convert(from[i]);
+          Spread<kChannels>(samples, first);
         }
       }
     }
@@ -38,9 +52,9 @@ AudioField SampleField(const char* name, Convert convert) {
   return {{name, batch::TypeOf<T>(), with_channels(batch::kAnySize), batch::Layout::kRagged}, emit};
 }
 
-template <typename T, typename Convert>
-AudioField SampleField(const char* name, bool per_call, Convert convert) {
-  return per_call ? SampleField<T, 2>(name, convert) : SampleField<T, 1>(name, convert);
+template <typename T>
+AudioField SampleField(const char* name, bool per_call) {
+  return per_call ? SampleField<T, 2>(name) : SampleField<T, 1>(name);
 }
 
 }  // namespace
@@ -54,8 +68,8 @@ std::vector<AudioField> AudioFields(bool per_call) {
       {
           F::Number<int32_t>("sample_rate", [](Row row) { return row.sample_rate; }),
           F::Number<int64_t>("start_ns", [](Row row) { return row.clip.start_ns; }),
-          SampleField<int16_t>("audio", per_call, [](int16_t sample) { return sample; }),
-          SampleField<bool>("received", per_call, [](int16_t) { return true; }),
+          SampleField<int16_t>("audio", per_call),
+          SampleField<bool>("received", per_call),
           F::Text("dtmf", [](Row row) -> auto& { return row.clip.dtmf; }),
           F::Number<int64_t>("packets", [](Row row) { return row.counts.packets; }).OnRequest(),
           F::Number<int64_t>("lost_packets",

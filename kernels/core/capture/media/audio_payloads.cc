@@ -38,6 +38,12 @@ Samples Expand(const PayloadFormat& format, std::string_view payload) {
   const bool is_linear = format.codec == Codec::kLinear16;
   const auto channels = static_cast<int>(format.channels);
   Samples samples(TicksIn(format, payload.size()));
+  if (!is_linear && channels == 1) {
+    int16_t* const out = samples.data();
+#pragma GCC unroll 8
+    for (size_t i = 0; i < payload.size(); ++i) out[i] = table[static_cast<uint8_t>(payload[i])];
+    return samples;
+  }
   size_t index = 0;
   for (int16_t& sample : samples) {
     int sum = 0;

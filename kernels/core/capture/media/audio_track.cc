@@ -180,7 +180,13 @@ int64_t AudioTrack::TimeToGoOn(const RtpPacket& packet, int64_t time,
 // The samples that came first stay.
 void AudioTrack::Keep(int64_t position, Sound sound) {
   state_.end = std::max(state_.end, position + sound.length);
-  state_.received += Insert(position, sound.samples, state_.cut, state_.end, &pieces_);
+  if (!sound.samples.empty() &&
+      position >= (pieces_.empty() ? state_.cut : EndOf(*pieces_.rbegin()))) {
+    state_.received += sound.length;
+    pieces_.emplace_hint(pieces_.end(), position, std::move(sound.samples));
+  } else {
+    state_.received += Insert(position, sound.samples, state_.cut, state_.end, &pieces_);
+  }
   for (CodedFrame& frame : sound.frames) {
     const int64_t samples = frame.samples;
     if (position >= state_.cut && !frame.bytes.empty() && coded_.Add(position, std::move(frame))) {

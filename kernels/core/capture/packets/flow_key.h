@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
 #include "kernels/core/base/bytes.h"
@@ -55,8 +56,12 @@ inline void FindDirection(const Headers& headers, Direction* direction) {
                             ? static_cast<unsigned>(source.second > destination.second)
                             : static_cast<unsigned>(source.first > destination.first);
   FlowKey& key = direction->key;
-  key.ips[side] = headers.src_ip;
-  key.ips[side ^ 1U] = headers.dst_ip;
+  const auto copy = [](const IpAddress& from, IpAddress& to) {
+    // In the halves in which it was just written, since one wider load would stall.
+    for (const size_t at : {0, 8}) std::memcpy(&to[at], &from[at], 8);
+  };
+  copy(headers.src_ip, key.ips[side]);
+  copy(headers.dst_ip, key.ips[side ^ 1U]);
   key.ports[side] = source.second;
   key.ports[side ^ 1U] = destination.second;
   key.outer_vlan_id = or_zero(headers.link.vlan_id);

@@ -2,7 +2,9 @@
 #define KERNELS_CORE_CAPTURE_TIMELINE_RECENCY_MAP_H_
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -11,18 +13,31 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/core/base/bytes.h"
+#include "kernels/core/base/huge_pages.h"
+
 namespace tfext::capture {
 
-// Hashes a key that is nothing but bytes, eight at a time.
+inline uint64_t FoldedProduct(uint64_t one, uint64_t other) {
+  const auto product = static_cast<unsigned __int128>(one) * other;
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64U);
+}
+
+template <size_t kCount>
+[[gnu::cold]] std::array<uint64_t, kCount> RandomWords() {
+  std::random_device random;
+  std::array<uint64_t, kCount> words{};
+  for (uint64_t& word : words) word = uint64_t{random()} << 32U | random();
+  return words;
+}
+
+// Hashes a key that is nothing but bytes, eight at a time. Shards and subsets depend on its values.
 template <typename Key>
 uint64_t HashOf(const Key& key, uint64_t seed) {
   static_assert(std::has_unique_object_representations_v<Key> && sizeof(Key) % 8 == 0);
   uint64_t words[sizeof(Key) / 8];
   std::memcpy(words, &key, sizeof key);
-  for (const uint64_t word : words) {
-    const auto product = static_cast<unsigned __int128>(seed ^ word) * 0x9e3779b97f4a7c15U;
-    seed = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64U);
-  }
+  for (const uint64_t word : words) seed = FoldedProduct(seed ^ word, 0x9e3779b97f4a7c15U);
   return seed;
 }
 
@@ -46,6 +61,20 @@ class RecencyMap {
     uint32_t number;
   };
 
+  RecencyMap() = default;
+  RecencyMap(RecencyMap&&) noexcept = default;
+  // Swaps, since the old blocks must go before their slabs.
+  RecencyMap& operator=(RecencyMap&& other) noexcept {
+    std::swap(slabs_, other.slabs_);
+    std::swap(slab_left_, other.slab_left_);
+    std::swap(blocks_, other.blocks_);
+    std::swap(links_, other.links_);
+    std::swap(unused_, other.unused_);
+    std::swap(size_, other.size_);
+    std::swap(slots_, other.slots_);
+    return *this;
+  }
+
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   Entry begin() { return empty() ? end() : EntryOf(links_[0].newer); }
@@ -59,8 +88,18 @@ class RecencyMap {
 
   // Seeded at random, so that traffic cannot be made to collide. No output depends on it.
   static uint32_t Hash(const Key& key) {
-    static const uint64_t seed = uint64_t{std::random_device()()} << 32U | std::random_device()();
-    return static_cast<uint32_t>(HashOf(key, seed));
+    static_assert(std::has_unique_object_representations_v<Key> && sizeof(Key) % 8 == 0);
+    constexpr size_t kWords = sizeof(Key) / 8;
+    static const auto seeds = RandomWords<kWords + 2>();
+    const auto word = [&key](size_t i) {
+      return seeds[i] ^
+             (i < kWords ? Load<uint64_t>(reinterpret_cast<const char*>(&key) + 8 * i) : 0);
+    };
+    // Unlike in HashOf(), no product waits for another.
+    uint64_t sum = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kWords; i += 2) sum += FoldedProduct(word(i), word(i + 1));
+    return static_cast<uint32_t>(FoldedProduct(sum, seeds[kWords + 1]));
   }
 
   // For bringing an entry into the cache: first its slot, and then what is needed of the pair that
@@ -123,6 +162,12 @@ class RecencyMap {
   struct alignas(64) Cell {
     Pair pair;
   };
+  struct Free {
+    void operator()(char* slab) const { std::free(slab); }
+  };
+  struct Destroy {
+    void operator()(Cell* block) const { std::destroy_n(block, kBlockSize); }
+  };
   struct Slot {
     uint32_t hash = 0;
     uint32_t number = 0;
@@ -137,13 +182,32 @@ class RecencyMap {
   }
   Entry EntryOf(uint32_t number) { return {&PairOf(number), number}; }
 
+  // A large map is read all over, so its blocks are cut from huge pages.
+  void AddBlock() {
+    constexpr size_t kBytes = kBlockSize * sizeof(Cell);
+    static_assert(kBytes <= kHugePage);
+    if (slab_left_ < kBytes) {
+      const bool is_large = blocks_.size() * kBytes >= kHugePage / 2;
+      const size_t size = is_large ? kHugePage : kBytes;
+      std::unique_ptr<char, Free> slab(
+          static_cast<char*>(std::aligned_alloc(is_large ? kHugePage : alignof(Cell), size)));
+      if (slab == nullptr) throw std::bad_alloc();
+      AskForHugePages(slab.get(), size);
+      slabs_.push_back(std::move(slab));
+      slab_left_ = size;
+    }
+    slab_left_ -= kBytes;
+    auto* const cells = reinterpret_cast<Cell*>(slabs_.back().get() + slab_left_);
+    std::uninitialized_value_construct_n(cells, kBlockSize);
+    std::unique_ptr<Cell[], Destroy> block(cells);
+    blocks_.push_back(std::move(block));
+  }
+
   uint32_t NewNumber() {
     if (unused_ != 0) return std::exchange(unused_, links_[unused_].newer);
     const size_t number = links_.size();
     if (number > UINT32_MAX) throw std::bad_alloc();
-    if (number / kBlockSize == blocks_.size()) {
-      blocks_.push_back(std::make_unique<Cell[]>(kBlockSize));
-    }
+    if (number / kBlockSize == blocks_.size()) AddBlock();
     links_.emplace_back();
     return static_cast<uint32_t>(number);
   }
@@ -182,7 +246,10 @@ class RecencyMap {
     }
   }
 
-  std::vector<std::unique_ptr<Cell[]>> blocks_;
+  // The blocks lie in the slabs.
+  std::vector<std::unique_ptr<char, Free>> slabs_;
+  size_t slab_left_ = 0;
+  std::vector<std::unique_ptr<Cell[], Destroy>> blocks_;
   // By number: a ring through the end. Erased entries are chained by `newer`, from unused_.
   std::vector<Link> links_ = std::vector<Link>(1);
   uint32_t unused_ = 0;

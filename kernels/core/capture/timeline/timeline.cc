@@ -39,6 +39,12 @@ void Timeline::Begin(const engine::Split& split) {
 }
 
 Step Timeline::Fill(int64_t limit, engine::Fault* fault) {
+  const Step step = Collect(limit, fault);
+  tracker_->CatchUp();
+  return step;
+}
+
+Step Timeline::Collect(int64_t limit, engine::Fault* fault) {
   while (true) {
     rows_ = std::min(limit, static_cast<int64_t>(tracker_->finished()));
     if (rows_ == limit) return Step::kItem;
@@ -57,6 +63,7 @@ Step Timeline::Fill(int64_t limit, engine::Fault* fault) {
     const Outcome outcome = ReadOn(fault);
     if (outcome == Outcome::kBatchIsDue) return Step::kItem;
     if (outcome == Outcome::kFault) {
+      tracker_->CatchUp();
       if (context_.faults->Allows(fault)) return Step::kFault;
       // The caller will stop at the error, so for what is open the input ends here.
       coming_fault_ = std::exchange(*fault, {});
@@ -128,6 +135,7 @@ void Timeline::CheckOrder(int64_t time) {
 }
 
 void Timeline::EndFile() {
+  tracker_->CatchUp();
   reader_.reset();
   last_arrival_.reset();
   ++file_;

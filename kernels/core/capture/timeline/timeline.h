@@ -38,6 +38,8 @@ class Tracker {
   virtual void Add(const Packet& packet, int64_t time) = 0;
   // Time has passed without a packet. Whatever Add() has put off is done now.
   virtual void Advance(int64_t time) = 0;
+  // Does what Add() has put off and Save() does not store. It precedes Save() and CloseOne().
+  virtual void CatchUp() {}
   // At the end of the input: closes one thing that is open. False once nothing is.
   virtual bool CloseOne() = 0;
   // Follows the last CloseOne() of the last file.
@@ -102,6 +104,7 @@ class Timeline : public engine::Source {
  private:
   enum class Outcome { kGoingOn, kBatchIsDue, kFault };
 
+  Step Collect(int64_t limit, engine::Fault* fault);
   Outcome ReadOn(engine::Fault* fault);
   Status Open();
   void EndFile();

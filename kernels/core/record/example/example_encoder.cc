@@ -27,7 +27,9 @@ struct Counter {
 
 struct Writer {
   void Varint(uint64_t value) { out = StoreVarint(value, out); }
-  void Bytes(std::string_view bytes) { out += bytes.copy(out, bytes.size()); }
+  void Bytes(std::string_view bytes) {
+    if (out != end) out += bytes.copy(out, bytes.size());
+  }
 
   template <typename Content>
   void Nested(const Content& content) {
@@ -37,6 +39,8 @@ struct Writer {
 
   const size_t* sizes;
   char* out;
+  // Bytes that would begin here are left out.
+  const char* end = nullptr;
 };
 
 template <typename Sink>
@@ -92,21 +96,55 @@ void PutList(Sink& list, const FeatureValue& value) {
 }
 
 template <typename Sink>
-void PutExample(Sink& example, const std::vector<FeatureValue>& values) {
-  PutMessage(example, static_cast<uint32_t>(Section::kFeatures), [&](auto& features) {
-    for (const FeatureValue& value : values) {
-      PutMessage(features, 1, [&](auto& entry) {
-        PutBytes(entry, 1, value.key);
-        PutMessage(entry, 2, [&](auto& feature) {
-          PutMessage(feature, static_cast<uint32_t>(KindOf(value)),
-                     [&](auto& list) { PutList(list, value); });
-        });
-      });
-    }
+void PutEntry(Sink& features, const FeatureValue& value) {
+  PutMessage(features, 1, [&](auto& entry) {
+    PutBytes(entry, 1, value.key);
+    PutMessage(entry, 2, [&](auto& feature) {
+      PutMessage(feature, static_cast<uint32_t>(KindOf(value)),
+                 [&](auto& list) { PutList(list, value); });
+    });
   });
 }
 
+bool EndsInNumbers(const FeatureValue& value) {
+  return !value.numbers.empty() && KindOf(value) != ListKind::kInt64;
+}
+
 }  // namespace
+
+bool ExampleEncoder::Head::Fits(const FeatureValue& value) const {
+  return number_bytes == value.numbers.size() && dtype == value.dtype &&
+         as_tensor == value.as_tensor && shape == value.shape && key == value.key;
+}
+
+void ExampleEncoder::Head::Make(const FeatureValue& value) {
+  dtype = nullptr;  // Until the rest is done, since memory may run out.
+  std::vector<size_t> sizes;
+  Counter counter{&sizes};
+  PutEntry(counter, value);
+  bytes.resize(counter.size - value.numbers.size());
+  Writer writer{sizes.data(), bytes.data(), bytes.data() + bytes.size()};
+  PutEntry(writer, value);
+  key = value.key;
+  as_tensor = value.as_tensor;
+  shape = value.shape;
+  number_bytes = value.numbers.size();
+  dtype = value.dtype;
+}
+
+template <typename Sink>
+void ExampleEncoder::PutExample(Sink& example, const std::vector<FeatureValue>& values) const {
+  PutMessage(example, static_cast<uint32_t>(Section::kFeatures), [&](auto& features) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (EndsInNumbers(values[i])) {
+        features.Bytes(heads_[i].bytes);
+        features.Bytes(values[i].numbers);
+      } else {
+        PutEntry(features, values[i]);
+      }
+    }
+  });
+}
 
 std::string EncodeTensor(const FeatureValue& value) {
   std::vector<size_t> sizes;
@@ -119,6 +157,10 @@ std::string EncodeTensor(const FeatureValue& value) {
 }
 
 size_t ExampleEncoder::Measure(const std::vector<FeatureValue>& features) {
+  heads_.resize(features.size());
+  for (size_t i = 0; i < features.size(); ++i) {
+    if (EndsInNumbers(features[i]) && !heads_[i].Fits(features[i])) heads_[i].Make(features[i]);
+  }
   sizes_.clear();
   Counter counter{&sizes_};
   PutExample(counter, features);

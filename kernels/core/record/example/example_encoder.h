@@ -34,6 +34,23 @@ class ExampleEncoder {
   void Write(const std::vector<FeatureValue>& features, char* out) const;
 
  private:
+  // All of a feature's entry but the numbers that end it. The next record mostly has the same.
+  struct Head {
+    bool Fits(const FeatureValue& value) const;
+    void Make(const FeatureValue& value);
+
+    std::string key;
+    const DType* dtype = nullptr;
+    bool as_tensor = true;
+    std::vector<int64_t> shape;
+    size_t number_bytes = 0;
+    std::string bytes;
+  };
+
+  template <typename Sink>
+  void PutExample(Sink& example, const std::vector<FeatureValue>& values) const;
+
+  std::vector<Head> heads_;
   // Of each nested message, in the order in which they begin.
   std::vector<size_t> sizes_;
 };

@@ -23,6 +23,8 @@ class RecordReader {
   Status Open(const io::FileSystem& files, const std::string& path,
               io::Progress progress = nullptr);
 
+  void DecompressAheadOn(const Workers& workers) { input_.DecompressAheadOn(workers); }
+
   // `*payload` is valid until the next call. If `payload` is null, the record is passed over
   // without checking its payload, and the same places count as records.
   Step Next(std::string_view* payload, Status* fault);

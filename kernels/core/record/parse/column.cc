@@ -6,6 +6,7 @@ namespace tfext::record {
 
 Status Column::Add(const Feature& feature, const std::optional<std::string_view>& feature_list,
                    size_t record_size) {
+  SpellOut();
   Cell cell{pieces_.size(), 1, dims_.size(), false};
   if (feature.kind != ListKind::kNone) {
     TFEXT_RETURN_IF_ERROR(AddFeature(feature, 0));
@@ -19,6 +20,22 @@ Status Column::Add(const Feature& feature, const std::optional<std::string_view>
   TFEXT_RETURN_IF_ERROR(CheckSize(cell, record_size));
   cells_.push_back(cell);
   return {};
+}
+
+void Column::SpellOut() {
+  for (const char* const values : like_pattern_) {
+    // Filled in place: copying a struct that was just written stalls the processor.
+    Cell& cell = cells_.emplace_back();
+    cell.first_piece = pieces_.size();
+    cell.pieces = 1;
+    Piece& piece = pieces_.emplace_back();
+    cell.first_dim = piece.first_dim = dims_.size();
+    piece.values.bytes = {values, pattern_.value_bytes()};
+    piece.values.count = pattern_.count;
+    piece.values.form = pattern_.form;
+    for (const int64_t size : pattern_.dims) dims_.push_back(size);
+  }
+  like_pattern_.clear();
 }
 
 void Column::LearnPattern(std::string_view entry) {
@@ -37,13 +54,17 @@ void Column::LearnPattern(std::string_view entry) {
   pattern_.dims.assign(dims(piece.first_dim), dims(dims_.size()));
 }
 
-const batch::Reservation* Column::ReserveOutput(size_t rows, batch::BatchSink* sink) {
-  if (pattern_.head.empty() || pattern_.form != Values::Form::kPlain || spec_.ragged_rank() > 0) {
-    return nullptr;
-  }
+bool Column::FillsRows() const {
+  if (spec_.ragged_rank() > 0) return false;
   for (size_t i = 0; i < spec_.pad_shape.size(); ++i) {
-    if (spec_.pad_shape[i] != kAnySize && spec_.pad_shape[i] != spec_.shape[i]) return nullptr;
+    if (spec_.pad_shape[i] != kAnySize && spec_.pad_shape[i] != spec_.shape[i]) return false;
   }
+  return true;
+}
+
+const batch::Reservation* Column::ReserveOutput(size_t rows, batch::BatchSink* sink) {
+  if (pattern_.head.empty() || pattern_.form != Values::Form::kPlain || !FillsRows())
+    return nullptr;
   const auto elements = static_cast<int64_t>(rows * pattern_.count);
   if (reservation_.data == nullptr) reservation_ = sink->Reserve(spec_.dtype->type, elements);
   return reservation_.data != nullptr && reservation_.elements >= elements ? &reservation_
@@ -51,6 +72,7 @@ const batch::Reservation* Column::ReserveOutput(size_t rows, batch::BatchSink* s
 }
 
 void Column::NoteLanded(const char* gap) {
+  SpellOut();
   if (cells_.back().is_sequence) return;
   std::string_view& bytes = pieces_.back().values.bytes;
   if (bytes.data() != gap) return;
@@ -64,6 +86,7 @@ void Column::Clear() {
 
 void Column::Truncate(size_t rows) {
   cells_.resize(std::min(rows, cells_.size()));
+  like_pattern_.resize(std::min(rows - cells_.size(), like_pattern_.size()));
   pieces_.resize(cells_.empty() ? 0 : cells_.back().first_piece + cells_.back().pieces);
   // A cell's own shape is the last that it adds.
   dims_.resize(cells_.empty() ? 0 : cells_.back().first_dim + spec_.shape.size());

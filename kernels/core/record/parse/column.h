@@ -53,20 +53,16 @@ class Column {
   void LearnPattern(std::string_view entry);
   const EntryPattern& pattern() const { return pattern_; }
 
-  // Adds the next record's value from an entry that fits the pattern.
-  void AddLikePattern(std::string_view entry) {
-    // Filled in place: copying a struct that was just written stalls the processor.
-    Cell& cell = cells_.emplace_back();
-    cell.first_piece = pieces_.size();
-    cell.pieces = 1;
-    Piece& piece = pieces_.emplace_back();
-    cell.first_dim = piece.first_dim = dims_.size();
-    piece.values.bytes = {entry.data() + pattern_.head.size(), pattern_.value_bytes()};
-    piece.values.count = pattern_.count;
-    piece.values.form = pattern_.form;
-    for (const int64_t size : pattern_.dims) dims_.push_back(size);
-  }
+  // Adds the next record's value from an entry that fits the pattern. That only notes where it is.
+  void AddLikePattern(const char* entry) { like_pattern_.push_back(entry + pattern_.head.size()); }
 
+  // The values of the last records, which all fit the pattern. cells() lacks them until SpellOut().
+  const std::vector<const char*>& like_pattern() const { return like_pattern_; }
+  void SpellOut();
+  size_t rows() const { return cells_.size() + like_pattern_.size(); }
+
+  // Whether each record's value is exactly one row of the output.
+  bool FillsRows() const;
   // Takes the output's memory now, unless that was done. Null if the pattern's values are not
   // exactly one row of it.
   const batch::Reservation* ReserveOutput(size_t rows, batch::BatchSink* sink);
@@ -102,6 +98,7 @@ class Column {
   std::vector<Piece> pieces_;
   std::vector<int64_t> dims_;
   EntryPattern pattern_;
+  std::vector<const char*> like_pattern_;
   batch::Reservation reservation_;
 };
 

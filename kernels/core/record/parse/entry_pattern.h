@@ -2,11 +2,11 @@
 #define KERNELS_CORE_RECORD_PARSE_ENTRY_PATTERN_H_
 
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "kernels/core/base/bytes.h"
 #include "kernels/core/record/example/values.h"
 
 namespace tfext::record {
@@ -17,7 +17,16 @@ namespace tfext::record {
 struct EntryPattern {
   // Reads only as much of `entry` as the head has.
   bool HeadFits(std::string_view entry) const {
-    return entry.size() == size && std::memcmp(entry.data(), head.data(), head.size()) == 0;
+    if (entry.size() != size) return false;
+    if (head.size() < 8) return entry.substr(0, head.size()) == head;
+    // A head is a few words long, and a call of memcmp would cost more than comparing them.
+    const auto differs = [from = entry.data(), known = head.data()](size_t at) {
+      return Load<uint64_t>(from + at) ^ Load<uint64_t>(known + at);
+    };
+    const size_t last = head.size() - 8;
+    uint64_t difference = differs(last);
+    for (size_t at = 0; at < last; at += 8) difference |= differs(at);
+    return difference == 0;
   }
 
   bool Fits(std::string_view entry) const {

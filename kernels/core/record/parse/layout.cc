@@ -60,6 +60,12 @@ const char* CopyIntoCorner(const char* in, const int64_t* dims, const int64_t* r
 
 }  // namespace
 
+ColumnWriter::ColumnWriter(Column* column) : column_(*column) {
+  // Values of a fixed shape go straight to their rows, and all else is laid out cell by cell.
+  const FieldSpec& spec = column->spec();
+  if (!column->FillsRows() || spec.packing == Packing::kPaddedWithShapes) column->SpellOut();
+}
+
 Status ColumnWriter::Allocate(bool single, size_t input_bytes, batch::BatchSink* sink) {
   const FieldSpec& spec = column_.spec();
   if (spec.ragged_rank() > 0 && spec.packing == Packing::kRagged) {
@@ -154,7 +160,7 @@ Status ColumnWriter::AllocateDense(bool single, size_t input_bytes, batch::Batch
     }
   }
   std::vector<int64_t> batch;
-  if (!single) batch.push_back(static_cast<int64_t>(column_.cells().size()));
+  if (!single) batch.push_back(static_cast<int64_t>(column_.rows()));
   std::vector<int64_t> shape = batch;
   shape.insert(shape.end(), padded_.begin(), padded_.end());
   TFEXT_RETURN_IF_ERROR(AllocateValues(shape, input_bytes, sink));
@@ -176,7 +182,9 @@ Status ColumnWriter::AllocateDense(bool single, size_t input_bytes, batch::Batch
 void ColumnWriter::Write(size_t first_row, size_t end_row) const {
   if (bytes_ == 0) return;
   const DType& dtype = *column_.spec().dtype;
-  for (size_t row = first_row; row < end_row; ++row) {
+  const size_t spelled_out = std::clamp(column_.cells().size(), first_row, end_row);
+  WriteLikePattern(spelled_out, end_row);
+  for (size_t row = first_row; row < spelled_out; ++row) {
     const Column::Cell& cell = column_.cells()[row];
     if (!offsets_.empty()) {
       char* out = values_ + offsets_[row];
@@ -203,6 +211,21 @@ void ColumnWriter::Write(size_t first_row, size_t end_row) const {
       } else if (bytes.data() != out) {  // Else they were read into their place.
         std::memcpy(out, bytes.data(), bytes.size());
       }
+    }
+  }
+}
+
+void ColumnWriter::WriteLikePattern(size_t first_row, size_t end_row) const {
+  if (first_row == end_row) return;
+  const EntryPattern& pattern = column_.pattern();
+  const size_t size = strides_[0];
+  const char* const* from = &column_.like_pattern()[first_row - column_.cells().size()];
+  for (char* out = values_ + first_row * size; out != values_ + end_row * size; out += size) {
+    if (pattern.form == Values::Form::kPlain) {
+      std::memcpy(out, *from++, size);
+    } else {
+      const Values values{{*from++, pattern.value_bytes()}, pattern.count, 0, pattern.form};
+      Decode(values, *column_.spec().dtype, out);
     }
   }
 }

@@ -14,7 +14,7 @@ namespace tfext::record {
 class ColumnWriter {
  public:
   // `column` must outlive the writer.
-  explicit ColumnWriter(const Column* column) : column_(*column) {}
+  explicit ColumnWriter(Column* column);
 
   // Allocates the values, and then the row splits or true shapes, which it also fills. With
   // `single`, dense outputs have no batch dimension. `input_bytes` bounds their size.
@@ -33,6 +33,7 @@ class ColumnWriter {
                         batch::BatchSink* sink);
   Status AllocateRagged(size_t input_bytes, batch::BatchSink* sink);
   Status AllocateDense(bool single, size_t input_bytes, batch::BatchSink* sink);
+  void WriteLikePattern(size_t first_row, size_t end_row) const;
   void WritePadded(const Column::Piece& piece, size_t level, char* out) const;
   void Pad(char* out, size_t size) const;
 

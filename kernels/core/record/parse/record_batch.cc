@@ -55,6 +55,7 @@ bool RecordBatch::FindFeatures(std::string_view record, OtherKeys* others) {
       std::string_view key;
       if (!ParseEntry(entry, &key, &value)) return false;
       const size_t usual = std::exchange(slot, SlotOf(key));
+      has_new_order_ |= slot != usual;
       if (slot == kNone) {
         if (refuse_other_keys_) (*others)[{key, Section::kFeatures}] = value;
         return true;
@@ -107,13 +108,56 @@ Status RecordBatch::FindKeys(std::string_view record) {
   return {};
 }
 
+void RecordBatch::ListUsualColumns() {
+  usual_columns_.clear();
+  std::vector<bool> is_listed(columns_.size());
+  for (const size_t slot : usual_slots_) {
+    const size_t column = slot == kNone ? kNone : only_column_of_slot_[slot];
+    if (column == kNone || is_listed[column]) break;
+    is_listed[column] = true;
+    usual_columns_.push_back(&columns_[column]);
+  }
+  if (usual_columns_.size() != columns_.size()) usual_columns_.clear();
+}
+
+bool RecordBatch::AddIfUsual(std::string_view record) {
+  // Takes the head of a field 1, and returns its size.
+  const auto enter = [&record]() -> uint64_t {
+    uint64_t size = 0;
+    if (record.empty() || record[0] != '\x0a') return UINT64_MAX;
+    record.remove_prefix(1);
+    return TakeVarint(&record, &size) ? size : UINT64_MAX;
+  };
+  if (usual_columns_.empty()) return false;
+  if (const uint64_t size = enter(); size != record.size()) return false;
+  size_t added = 0;
+  for (Column* const column : usual_columns_) {
+    const uint64_t size = enter();
+    if (size > record.size() || !column->pattern().Fits({record.data(), size})) break;
+    column->AddLikePattern(record.data());
+    record.remove_prefix(size);
+    ++added;
+  }
+  if (added == usual_columns_.size() && record.empty()) return true;
+  for (size_t i = 0; i < added; ++i) usual_columns_[i]->Truncate(rows_);
+  return false;
+}
+
 Status RecordBatch::Add(std::string_view record) {
+  if (!AddIfUsual(record)) TFEXT_RETURN_IF_ERROR(AddAny(record));
+  if (lists_records_) records_.push_back(record);
+  ++rows_;
+  input_bytes_ += record.size();
+  return {};
+}
+
+Status RecordBatch::AddAny(std::string_view record) {
   TFEXT_RETURN_IF_ERROR(FindKeys(record));
   for (size_t i = 0; i < columns_.size(); ++i) {
     const FieldSpec& spec = columns_[i].spec();
     const Found& found = found_[slot_of_column_[i]];
     if (found.fits_pattern) {
-      columns_[i].AddLikePattern(found.entry);
+      columns_[i].AddLikePattern(found.entry.data());
       continue;
     }
     const Status status = columns_[i].Add(
@@ -127,9 +171,7 @@ Status RecordBatch::Add(std::string_view record) {
       columns_[i].LearnPattern(found.entry);
     }
   }
-  if (lists_records_) records_.push_back(record);
-  ++rows_;
-  input_bytes_ += record.size();
+  if (std::exchange(has_new_order_, false)) ListUsualColumns();
   return {};
 }
 
@@ -148,11 +190,11 @@ std::vector<Landing> RecordBatch::PrepareLandings(size_t rows, batch::BatchSink*
   return landings;
 }
 
-Status RecordBatch::Write(bool single, const Workers& workers, batch::BatchSink* sink) const {
+Status RecordBatch::Write(bool single, const Workers& workers, batch::BatchSink* sink) {
   std::vector<ColumnWriter> writers;
   writers.reserve(columns_.size());
   size_t bytes = 0;
-  for (const Column& column : columns_) {
+  for (Column& column : columns_) {
     const Status status = writers.emplace_back(&column).Allocate(single, input_bytes_, sink);
     if (!status.ok()) return status.Within("key ", Quoted(column.spec().key), ": ");
     // What has a reservation is mostly in place already.

@@ -36,13 +36,16 @@ class RecordBatch {
   }
 
   // Allocates each field's outputs in turn, and fills them.
-  Status Write(bool single, const Workers& workers, batch::BatchSink* sink) const;
+  Status Write(bool single, const Workers& workers, batch::BatchSink* sink);
 
   // From now on, records() has those that were added.
   void ListRecords() { lists_records_ = true; }
   const std::vector<std::string_view>& records() const { return records_; }
 
-  const Column& column(size_t field) const { return columns_[field]; }
+  const Column& column(size_t field) {
+    columns_[field].SpellOut();
+    return columns_[field];
+  }
   size_t rows() const { return rows_; }
   void Clear();
 
@@ -60,9 +63,14 @@ class RecordBatch {
   using OtherKeys = std::map<std::pair<std::string_view, Section>, std::string_view>;
   static constexpr size_t kNone = SIZE_MAX;
 
+  // False, with nothing added, unless the record has just the last one's keys, in the same order,
+  // and every entry fits its pattern.
+  bool AddIfUsual(std::string_view record);
+  Status AddAny(std::string_view record);
   Status FindKeys(std::string_view record);
   bool FindFeatures(std::string_view record, OtherKeys* others);
   bool FindFeatureLists(std::string_view record, OtherKeys* others);
+  void ListUsualColumns();
   size_t SlotOf(std::string_view key) const;
   bool FitsPattern(size_t slot, std::string_view entry) const;
 
@@ -75,6 +83,9 @@ class RecordBatch {
   std::vector<size_t> only_column_of_slot_;
   // The slots of the last record's entries, which the next is likely to repeat.
   std::vector<size_t> usual_slots_;
+  // The columns of those slots, if they are all the columns. Else it is empty.
+  std::vector<Column*> usual_columns_;
+  bool has_new_order_ = false;
   std::vector<Found> found_;
   bool lists_records_ = false;
   std::vector<std::string_view> records_;

@@ -149,7 +149,7 @@ class BucketedSource final : public engine::Source {
 
   const engine::SourceContext context_;
   const std::unique_ptr<engine::Source> inner_;
-  const RecordBatch& window_;
+  RecordBatch& window_;
   const std::vector<std::string_view>* records_;
   const size_t column_;
   const int64_t batch_size_;

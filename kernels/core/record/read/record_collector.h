@@ -55,6 +55,7 @@ class RecordCollector {
   const std::vector<std::string_view>& records() const { return batch_.records(); }
 
   const RecordBatch& batch() const { return batch_; }
+  RecordBatch& batch() { return batch_; }
   void Clear();
 
  private:

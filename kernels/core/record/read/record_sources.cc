@@ -135,6 +135,7 @@ class StoredOrder : public Collecting<engine::FileSource<RecordReader>> {
 
   Step FillFrom(RecordReader& reader, int64_t limit, engine::Fault* fault) override {
     const std::function<std::string()> place = [&reader] { return reader.LastPlace(); };
+    reader.DecompressAheadOn(context_.workers);
     while (rows() < limit) {
       if (large_ && AddLargeRecords(reader, limit)) continue;
       bool is_member = key_draws_ || IsDrawn(reader.count());

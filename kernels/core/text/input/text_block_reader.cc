@@ -89,7 +89,7 @@ class TextBlockReader final : public engine::BlockReader {
     Status status = head_->format->ReadHead(&text_->cutter).Within(path_, ": ");
     // Damage may be why the head makes no sense.
     if (!status.ok() && !input.status().ok()) return ReadingFault();
-    if (input.status().ok()) PassNoticeOn();
+    if (input.status().ok() && !head_->format->notice.empty()) PassNoticeOn();
     head_->format->notice.clear();
     return status;
   }
@@ -111,6 +111,7 @@ class TextBlockReader final : public engine::BlockReader {
     }
     std::unique_ptr<io::File> file;
     TFEXT_RETURN_IF_ERROR(shared_.context.files->Open(path_, &file));
+    if (io::IsUrl(path_)) file = shared_.remote_fronts.Share(block_.file, std::move(file));
     // Under its own name, a remote file would be read in far larger pieces.
     Status status = ReadHead(*TextRange(file.get()).AsFiles(0, file->size()), "");
     if (status.ok()) {
@@ -179,7 +180,6 @@ class TextBlockReader final : public engine::BlockReader {
   }
 
   void PassNoticeOn() {
-    if (head_->format->notice.empty()) return;
     const std::string notice = std::exchange(head_->format->notice, {});
     std::unique_lock lock(shared_.mutex);
     if (!shared_.notices.emplace(block_.file, notice).second) return;
@@ -199,7 +199,7 @@ class TextBlockReader final : public engine::BlockReader {
     ParallelFor(workers, std::min(threads, bytes / block_bytes), [&](size_t thread) {
       TextHead::Lane& lane = head_->lanes[thread];
       while (true) {
-        std::unique_lock lock(mutex);
+        std::unique_lock lock = LockSoon(mutex);
         if (text_->ended || offset() >= stop) return;
         CutRows& part = parts.emplace_back();
         Cut(block_bytes, &lane.raw, &part);
@@ -236,7 +236,7 @@ class TextBlockReader final : public engine::BlockReader {
       if (text_->ended) break;
       part->ends_too_long = row.too_long;
       const bool is_row = row.too_long || head_->format->IsRow(row.text);
-      PassNoticeOn();
+      if (!head_->format->notice.empty()) PassNoticeOn();
       if (is_row) part->rows.push_back({offset(), cutter.line()});
       if (is_row && !row.too_long) raw->Add(row);
       cutter.Pass(row);

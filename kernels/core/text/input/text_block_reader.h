@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/core/io/file_fronts.h"
 #include "kernels/core/text/input/text_blocks.h"
 #include "kernels/core/text/input/text_range.h"
 
@@ -45,6 +46,7 @@ struct TextReaders {
   const TextBlockOptions& blocks;
   NewTextFormat new_format;
   size_t columns;
+  io::FileFronts remote_fronts = {};
 
   // Guards the rest.
   std::mutex mutex = {};

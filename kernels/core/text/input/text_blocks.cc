@@ -34,7 +34,10 @@ class TextBlocks final : public BlockFormat {
             {files[i], 0, kWholeFile, size * (is_plain ? 1 : kUsualCompression), stamp});
         continue;
       }
-      const uint64_t step = order.RangeBytes(total, io::IsUrl(path(files[i])));
+      // With each range come some 20 KiB around it, which must not add much to what is fetched.
+      constexpr uint64_t kSmallestRemote = uint64_t{256} << 10U;
+      const bool remote = io::IsUrl(path(files[i]));
+      const uint64_t step = std::max(order.RangeBytes(total, remote), remote ? kSmallestRemote : 0);
       for (uint64_t at = 0; at < size; at += step) {
         const uint64_t bytes = std::min(step, size - at);
         blocks.push_back({files[i], at, at + bytes, bytes, stamp});

@@ -32,7 +32,10 @@ struct RawRows {
   void Add(const RowCutter::Row& row) {
     const auto begin = static_cast<uint32_t>(text.size());
     *std::copy(row.text.begin(), row.text.end(), text.Extend(row.text.size() + 1)) = '\n';
-    rows.push_back({begin, begin + static_cast<uint32_t>(row.text.size()), row.has_quoted_cell});
+    Row& added = rows.emplace_back();
+    added.begin = begin;
+    added.end = begin + static_cast<uint32_t>(row.text.size());
+    added.has_quoted_cell = row.has_quoted_cell;
   }
   // To be called after the last row.
   void Pad() { std::fill_n(text.Room(kTextPadding), kTextPadding, '\n'); }

@@ -32,6 +32,8 @@ class TextInput {
   // For a file that is a part of plain text, whose first bytes mean nothing special.
   Status OpenPart(const io::FileSystem& files, io::Progress progress);
 
+  void DecompressAheadOn(const Workers& workers) { stream_.DecompressAheadOn(workers); }
+
   bool Ensure(size_t size) { return decodes() ? Decode(size) : stream_.Ensure(size); }
   std::string_view view() const {
     return decodes() ? std::string_view(text_).substr(begin_) : stream_.view();

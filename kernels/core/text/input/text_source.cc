@@ -15,7 +15,7 @@ enum class SavedFile : uint8_t { kNone = 0, kHead = 1, kHeadAndEnd = 2 };
 // Cutting rows takes a sixth of the time or more, and is done by one thread at a time.
 constexpr int kMaxThreads = 8;
 // Enough that the wait for the last block of a round matters little.
-constexpr size_t kBlocksPerThread = 12;
+constexpr size_t kBlocksPerThread = 24;
 // What a row costs by itself, in bytes of text.
 constexpr size_t kRowOverhead = 16;
 
@@ -65,6 +65,7 @@ Status TextSource::Open() {
   }
   place_ = {file.input.offset(), file.cutter.line(), place_.ordinal};
   file.ordinal = place_.ordinal;
+  file.input.DecompressAheadOn(context_.workers);
   if (!status.ok()) Close();
   return status;
 }
@@ -98,7 +99,7 @@ void TextSource::ParseAhead() {
 
 void TextSource::ParseBlocks(Lane* lane, size_t most) {
   while (true) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock = LockSoon(mutex_);
     if (file_->ended || pending_.size() >= most) return;
     Pending& pending = pending_.emplace_back();
     Cut(&lane->raw, &pending);
@@ -132,7 +133,12 @@ void TextSource::Cut(RawRows* raw, Pending* pending) {
     if (owned && !row.too_long) raw->Add(row);
     file.cutter.Pass(row);
     if (!owned) continue;
-    pending->rows.push_back({line, {file.input.offset(), file.cutter.line(), file.ordinal}});
+    // Filled in place: copying a struct that was just written stalls the processor.
+    Pending::Row& noted = pending->rows.emplace_back();
+    noted.line = line;
+    noted.after.offset = file.input.offset();
+    noted.after.line = file.cutter.line();
+    noted.after.ordinal = file.ordinal;
     pending->ends_too_long = row.too_long;
   }
   raw->Pad();

@@ -19,6 +19,18 @@ class Buckets {
     return static_cast<int64_t>(rest >= count_ ? rest - count_ : rest);
   }
 
+  // Sets out[i * step] for each key.
+  void OfEach(const uint64_t* keys, size_t count, int64_t* out, size_t step) const {
+    const Buckets copy = *this;  // It stays in registers, although the loops write to memory.
+    if (const uint64_t mask = count_ - 1; (count_ & mask) == 0) {
+#pragma GCC unroll 4
+      for (size_t i = 0; i < count; ++i) out[i * step] = static_cast<int64_t>(keys[i] & mask);
+    } else {
+#pragma GCC unroll 4
+      for (size_t i = 0; i < count; ++i) out[i * step] = copy.Of(keys[i]);
+    }
+  }
+
  private:
   uint64_t count_;
   uint64_t inverse_;
