@@ -67,7 +67,9 @@ def stock_write(path: Path, samples: Iterable[Sample]) -> None:
             writer.write(example.SerializeToString())
 
 
-def stock_read(files: list[str], schema: dict[str, Any], batch: int, calls: int | None) -> Any:
+def stock_read(
+    files: list[str], schema: dict[str, Any], batch: int, calls: int | None, compression: str = ""
+) -> Any:
     """Parses record by record, in one fused map, and then batches."""
     layout = {k: tf.io.FixedLenFeature([], tf.int64 if k == "label" else tf.string) for k in schema}
 
@@ -78,7 +80,8 @@ def stock_read(files: list[str], schema: dict[str, Any], batch: int, calls: int 
             sample[key].set_shape(schema[key].shape)
         return sample
 
-    return tf.data.TFRecordDataset(files).map(parse, calls).batch(batch).prefetch(batch)
+    records = tf.data.TFRecordDataset(files, compression)
+    return records.map(parse, calls).batch(batch).prefetch(batch)
 
 
 def _parts(path: Path) -> list[Path]:
@@ -133,6 +136,17 @@ def _reading(
             _check(dataset, expected, dataset is shuffled)
             ours = Contestant(partial(drain, dataset), amount)
             yield Comparison(row, unit, ours, peer_name, peer, target, limit)
+
+
+def _shuffled_gzip(name: str, path: Path, plain: Path, samples: list[Sample]) -> Comparison:
+    few = samples[: len(samples) // 12 + 1]
+    tfe.write_records(path, few, compression="gzip", progress=False)
+    dataset = tfe.RecordDataset(path, 256, shuffle=True)
+    _check(dataset, {key: all_[: len(few)] for key, all_ in _read_by_stock(plain).items()}, True)
+    files = [str(part) for part in sorted(path.glob("*.tfrecord*")) if part.suffix == ".gz"]
+    stock = stock_read(files, tfe.infer_schema(path), 256, None, "GZIP")
+    ours, peer = (Contestant(partial(drain, each), len(few) / 1e3) for each in (dataset, stock))
+    return Comparison(name, _RECORDS, ours, "stock", peer)
 
 
 def _against_array_record(name: str, path: Path) -> Comparison:
@@ -220,6 +234,8 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     yield from _reading("small records, batches of 32", small, 32, _RECORDS, (1, 1, 1), share=8)
     if wanted(name := "small records: shuffled") and importlib.util.find_spec("array_record"):
         yield _against_array_record(name, small)
+    if wanted(name := "small records: shuffled, from gzip"):
+        yield _shuffled_gzip(name, folder / "packed", small, samples)
     if wanted(name := "small records: write_records"):
         yield _writing(name, small, samples)
     if wanted(name := "small records: write_records, batched"):

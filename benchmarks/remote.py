@@ -1,7 +1,8 @@
 """Records of 20 KB come from a web server on loopback, shuffled in blocks, in batches of 64.
 
 Our side waits 30 ms for each reply, and the peer is the same epoch from the same server without the
-delay. The server is a Python process, and shares the cores with the reader.
+delay. The server is a Python process, and shares the cores with the reader. The data is 500 MB, and
+an epoch's peak memory must stay within `shuffle_bytes`, which is 268 MB by default.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ TITLE = "Remote files"
 
 _NAME = "shuffled records, 30 ms a request"
 _RECORD_BYTES = 20_000
+_SHUFFLE_BYTES = 2**28
 # The first part of a request's path is its delay in milliseconds.
 _SERVER = """
 import http.server, pathlib, sys, time
@@ -76,7 +78,10 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     tfe.write_records(folder / "remote", samples, max_file_bytes=2**27, overwrite=True)
     with _serving(folder) as address:
         far, near = (
-            tfe.RecordDataset(f"{address}/{delay}/remote", 64, shuffle=True) for delay in (30, 0)
+            tfe.RecordDataset(
+                f"{address}/{delay}/remote", 64, shuffle=True, shuffle_bytes=_SHUFFLE_BYTES
+            )
+            for delay in (30, 0)
         )
         orders = [np.concatenate([batch["i"] for batch in each]).tolist() for each in (far, near)]
         assert orders[0] == orders[1]
@@ -89,4 +94,5 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
             "no delay",
             Contestant(partial(drain, near), megabytes),
             target=0.7,
+            most_memory=_SHUFFLE_BYTES / 1e6,
         )

@@ -44,6 +44,8 @@ def cells(row: Row) -> list[str]:
         memory = f"{row.memory:.0f}"
     if row.peer_memory is not None:
         memory += f" against {row.peer_memory:.0f}{', GROWS' if row.too_large else ''}"
+    if row.most_memory is not None:
+        memory += f" of {row.most_memory:.0f}{', TOO MUCH' if row.too_large else ''}"
     ours = [row.name, row.unit, _figure(row.one_thread_rate), _figure(row.rate)]
     peer = [row.peer_name, _figure(row.peer_rate)]
     return [*ours, *peer, f"{_figure(row.ratio)}x", target, share, memory]

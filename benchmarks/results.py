@@ -30,6 +30,7 @@ class Row:
     memory: float | None = None
     peer_memory: float | None = None
     extra_memory: float | None = None
+    most_memory: float | None = None
 
     @property
     def ratio(self) -> float:
@@ -43,7 +44,9 @@ class Row:
 
     @property
     def too_large(self) -> bool:
-        """Whether the memory exceeds the peer's by more than is allowed."""
+        """Whether the memory is more than is allowed, by itself or beside the peer's."""
+        if self.memory is not None and self.most_memory is not None:
+            return self.memory > self.most_memory
         if self.memory is None or self.peer_memory is None or self.extra_memory is None:
             return False
         return self.memory > self.peer_memory + self.extra_memory
@@ -67,7 +70,7 @@ def measure(comparison: Comparison, runs: int, quick: bool) -> Row:
         return row
     with machine.confined_to(1):
         [row.one_thread_rate] = alternate([ours], min(runs, 3), warm_up=0)
-    row.memory = machine.peak_memory(ours.run)
+    row.memory, row.most_memory = machine.peak_memory(ours.run), comparison.most_memory
     if comparison.extra_memory is not None:
         row.peer_memory = machine.peak_memory(comparison.peer.run)
         row.extra_memory = comparison.extra_memory

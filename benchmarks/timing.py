@@ -60,6 +60,7 @@ class Comparison:
         target: The least ratio of our rate to the peer's. Rows with one above 1 are in the chart.
         limit: Timed in turn with both sides. Our rate is also given as a share of its rate.
         extra_memory: The most MB by which our peak memory may exceed the peer's.
+        most_memory: The most MB that our peak memory may be.
     """
 
     name: str
@@ -70,6 +71,7 @@ class Comparison:
     target: float | None = None
     limit: Limit | None = None
     extra_memory: float | None = None
+    most_memory: float | None = None
 
 
 def wanted(*names: str) -> bool:

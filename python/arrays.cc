@@ -43,9 +43,8 @@ py::array ToStrings(const batch::Array& strings) {
 }
 
 py::array ToNumbers(batch::Array& numbers) {
-  const size_t size = batch::CountElements(numbers.shape) * batch::SizeOf(numbers.type);
-  // A copy is quicker than an owner, and does not keep the array's neighbours alive.
-  if (size <= batch::ArraySink::kSmallBytes) {
+  if (numbers.owner == nullptr) {
+    const size_t size = batch::CountElements(numbers.shape) * batch::SizeOf(numbers.type);
     py::array copy = Uninitialized(numbers);
     std::copy_n(static_cast<const char*>(numbers.data), size,
                 static_cast<char*>(copy.mutable_data()));

@@ -57,8 +57,15 @@ def test_arrays_are_writable_and_outlive_the_iterator(records):
     kept = [batch["i"] for batch in tfe.numpy.RecordDataset(records, 5)]
     gc.collect()
     kept[0] += 100
-    assert not kept[0].flags.owndata
     assert np.concatenate(kept).tolist() == [*range(100, 105), *range(5, 50)]
+
+
+def test_large_arrays_are_handed_over_without_a_copy(tmp_path):
+    tfe.write_records(tmp_path, ({"x": np.full(1000, i)} for i in range(6)))
+    kept = [batch["x"] for batch in tfe.numpy.RecordDataset(tmp_path, 2)]
+    gc.collect()
+    assert not kept[0].flags.owndata
+    assert np.concatenate(kept).mean(1).tolist() == [*range(6)]
 
 
 def test_two_varying_sizes_are_nested(records):

@@ -254,7 +254,7 @@ def test_a_query_files_signature_stays_secret(server, tmp_path):
     assert SECRET.encode() not in graph._as_serialized_graph().numpy()
     server.mishap = lambda request: 403
     with pytest.raises(PermissionError) as caught:
-        list(plain)
+        list(tfe.numpy.LibsvmDataset(tmp_path / "rows", 2, 1, query_file=sizes))
     assert SECRET not in "".join(traceback.format_exception(caught.value))
 
 

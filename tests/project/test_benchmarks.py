@@ -42,6 +42,8 @@ def test_memory_that_grows_is_reported():
     row = measure(Comparison("a", "", large, "b", small, extra_memory=50), runs=1, quick=False)
     assert row.memory == pytest.approx(100, abs=15)
     assert report.cells(row)[-1].endswith("GROWS")
+    row = measure(Comparison("a", "", large, "b", small, most_memory=50), runs=1, quick=False)
+    assert report.cells(row)[-1].endswith("of 50, TOO MUCH")
 
 
 def test_results_survive_json_and_reach_the_page(tmp_path):

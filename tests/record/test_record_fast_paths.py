@@ -103,6 +103,7 @@ def test_batches_and_samples_give_the_same_files_as_their_shapes_change(tmp_path
         for each in batches
         for row in zip(*each.values(), strict=True)
     ]
+    samples = [sample | {"label": int(sample["label"])} for sample in samples]
     options = {"max_file_bytes": 20_000, "progress": False}
     tfe.write_records(tmp_path / "batches", batches, batched=True, **options)
     tfe.write_records(tmp_path / "samples", samples, **options)

@@ -1,5 +1,6 @@
 #include "kernels/core/batch/array_sink.h"
 
+#include <array>
 #include <cstddef>
 #include <cstdlib>
 #include <mutex>
@@ -40,14 +41,19 @@ void* AllocateAligned(size_t size) { return std::aligned_alloc(BufferPool::kAlig
 
 }  // namespace
 
-struct ArraySink::Slab {
-  static constexpr size_t kAlignment = alignof(std::max_align_t);
-
-  Slab() {}  // NOLINT(modernize-use-equals-default): that would fill the bytes with zeros.
-
-  size_t used = 0;
-  alignas(kAlignment) char bytes[2 * kSmallBytes];
+struct ArrayBatch::Spares {
+  std::mutex mutex;
+  std::array<std::pair<std::vector<Array>, std::unique_ptr<char[]>>, 64> kept;
+  size_t count = 0;
 };
+
+ArrayBatch::~ArrayBatch() {
+  for (Array& array : arrays) array.owner.reset();
+  const std::lock_guard lock(spares->mutex);
+  if (spares->count < spares->kept.size()) {
+    spares->kept[spares->count++] = {std::move(arrays), std::move(slab)};
+  }
+}
 
 size_t ArrayBatch::bytes() const {
   size_t bytes = 0;
@@ -62,7 +68,8 @@ size_t ArrayBatch::bytes() const {
 ArraySink::ArraySink(bool wants_row_splits)
     : wants_row_splits_(wants_row_splits),
       pool_(std::make_shared<BufferPool>(BufferPool::Backing{AllocateAligned, std::free},
-                                         size_t{512} << 20U)) {}
+                                         size_t{512} << 20U)),
+      spares_(std::make_shared<ArrayBatch::Spares>()) {}
 
 ArraySink::~ArraySink() { pool_->Close(); }
 
@@ -75,9 +82,11 @@ Status ArraySink::Allocate(Type type, const Shape& shape, void** data) {
     *data = strings.get();
     return {};
   }
-  if (static_cast<uint64_t>(elements) <= kSmallBytes / SizeOf(type)) {
-    *data = AllocateSmall(elements * SizeOf(type));
-    arrays_.push_back({type, shape, *data, slab_});
+  constexpr size_t kSmallBytes = 1024;
+  const bool is_small = static_cast<uint64_t>(elements) <= kSmallBytes / SizeOf(type);
+  *data = is_small ? AllocateSmall(elements * SizeOf(type)) : nullptr;
+  if (*data != nullptr) {
+    arrays_.push_back({type, shape, *data, nullptr});
     return {};
   }
   Reservation memory = Reserve(type, elements);
@@ -90,11 +99,11 @@ Status ArraySink::Allocate(Type type, const Shape& shape, void** data) {
 }
 
 void* ArraySink::AllocateSmall(size_t size) {
-  size += -size % Slab::kAlignment;
-  if (slab_ == nullptr || size > sizeof slab_->bytes - slab_->used) {
-    slab_ = std::make_shared<Slab>();
-  }
-  return slab_->bytes + std::exchange(slab_->used, slab_->used + size);
+  constexpr size_t kSlabBytes = size_t{16} << 10U;
+  size += -size % alignof(std::max_align_t);
+  if (size > kSlabBytes - slab_used_) return nullptr;
+  if (slab_ == nullptr) slab_.reset(new char[kSlabBytes]);
+  return slab_.get() + std::exchange(slab_used_, slab_used_ + size);
 }
 
 void ArraySink::SetStrings(void* data, size_t first, const std::string_view* strings,
@@ -136,9 +145,15 @@ Status ArraySink::AdoptStrings(StringList* strings, const Shape& shape) {
 
 std::unique_ptr<Batch> ArraySink::TakeBatch() {
   auto batch = std::make_unique<ArrayBatch>();
-  batch->arrays.reserve(arrays_.size());
+  batch->spares = spares_;
   batch->arrays.swap(arrays_);
-  slab_.reset();
+  batch->slab.swap(slab_);
+  slab_used_ = 0;
+  {
+    const std::lock_guard lock(spares_->mutex);
+    if (spares_->count > 0) std::tie(arrays_, slab_) = std::move(spares_->kept[--spares_->count]);
+  }
+  arrays_.clear();
   return batch;
 }
 

@@ -16,22 +16,27 @@ struct Array {
   Shape shape;
   // In row-major order. Strings are std::string_views.
   void* data;
-  // Keeps all of that alive. It may outlive the sink.
+  // Keeps all of that alive, and may outlive the sink. Null for a small array, which lies in its
+  // batch.
   std::shared_ptr<void> owner;
 };
 
 struct ArrayBatch : Batch {
+  struct Spares;
+
+  ~ArrayBatch() override;
   size_t bytes() const override;
 
   std::vector<Array> arrays;
+  // The memory of the small arrays.
+  std::unique_ptr<char[]> slab;
+  // Where those two go in the end. Freeing them on another thread would lock malloc's arena.
+  std::shared_ptr<Spares> spares;
 };
 
 // The sink for everything but TensorFlow. Its batches are ArrayBatches.
 class ArraySink : public BatchSink {
  public:
-  // Arrays up to this size share memory with others of their batch.
-  static constexpr size_t kSmallBytes = 1024;
-
   explicit ArraySink(bool wants_row_splits = true);
   ~ArraySink() override;
 
@@ -49,14 +54,15 @@ class ArraySink : public BatchSink {
   const std::vector<Array>& arrays() const { return arrays_; }
 
  private:
-  struct Slab;
-
+  // Null if the slab has no room.
   void* AllocateSmall(size_t size);
 
   const bool wants_row_splits_;
   const std::shared_ptr<BufferPool> pool_;
   std::vector<Array> arrays_;
-  std::shared_ptr<Slab> slab_;
+  std::unique_ptr<char[]> slab_;
+  size_t slab_used_ = 0;
+  const std::shared_ptr<ArrayBatch::Spares> spares_;
 };
 
 }  // namespace tfext::batch

@@ -68,7 +68,7 @@ class FileSource : public Source {
   // Elements of this epoch so far, in every shard together.
   int64_t ordinal() const { return ordinal_; }
   bool OwnsNext() const { return context_.shard.Owns(ordinal_); }
-  void CountElement() { ++ordinal_; }
+  void CountElement(int64_t count = 1) { ordinal_ += count; }
 
   // For FillFrom() to return: a last fault, after which the file counts as ended.
   Step EndWithFault(Status status, Fault* fault) {

@@ -39,7 +39,8 @@ struct ChunkReader::Shared {
     char* const bytes = chunk->buffer.get() + kHeadroom;
     size_t got = 0;
     if (!file->ReadAt(offset, kChunkSize, bytes, &got).ok() || got != kChunkSize) return false;
-    if (item_size) GuessItemStarts({bytes, got}, item_size, &chunk->item_starts);
+    if (study) study({bytes, got}, &chunk->notes);
+    if (chunk->notes != nullptr) chunk->notes->offset = offset;
     return true;
   } catch (const std::bad_alloc&) {
     return false;
@@ -64,7 +65,7 @@ struct ChunkReader::Shared {
 
   const File* file = nullptr;
   uint64_t start = 0;
-  ItemSizeGuess item_size;
+  ChunkStudy study;
 
   std::mutex mutex;
   std::condition_variable finished;
@@ -77,12 +78,11 @@ struct ChunkReader::Shared {
   std::vector<Chunk> spare;
 };
 
-ChunkReader::ChunkReader(const File& file, uint64_t offset, Workers workers,
-                         ItemSizeGuess item_size)
+ChunkReader::ChunkReader(const File& file, uint64_t offset, Workers workers, ChunkStudy study)
     : workers_(std::move(workers)), shared_(std::make_shared<Shared>()) {
   shared_->file = &file;
   shared_->start = offset;
-  shared_->item_size = std::move(item_size);
+  shared_->study = std::move(study);
   shared_->chunks = offset < file.size() ? (file.size() - offset) / kChunkSize : 0;
 }
 

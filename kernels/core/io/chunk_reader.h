@@ -2,14 +2,28 @@
 #define KERNELS_CORE_IO_CHUNK_READER_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "kernels/core/base/parallel.h"
 #include "kernels/core/io/file.h"
-#include "kernels/core/io/item_starts.h"
 
 namespace tfext::io {
+
+// What the thread that read a chunk has found out about it, while it was in that core's cache.
+struct ChunkNotes {
+  virtual ~ChunkNotes() = default;
+
+  // Of the chunk in its file.
+  uint64_t offset = 0;
+  // Where items seem to start in the chunk. It can begin anywhere, and an item may hold others.
+  std::vector<uint32_t> item_starts;
+};
+
+// Fills in the notes, which are null or those of an earlier chunk. Threads call it side by side.
+using ChunkStudy = std::function<void(std::string_view chunk, std::unique_ptr<ChunkNotes>* notes)>;
 
 // Reads a file's next chunks on another thread while the caller parses, since copying out of the
 // page cache takes as long as parsing. The caller reads too whenever it would have to wait, so a
@@ -24,13 +38,12 @@ class ChunkReader {
   struct Chunk {
     // Of kBufferSize.
     std::unique_ptr<char[]> buffer;
-    // Where items seem to start, counted from the end of the headroom.
-    std::vector<uint32_t> item_starts;
+    std::unique_ptr<ChunkNotes> notes;
   };
 
-  // Reads the whole chunks from `offset` to the file's size. `file` must outlive it. With
-  // `item_size`, a thread also looks for the items in what it has read, while that is in its cache.
-  ChunkReader(const File& file, uint64_t offset, Workers workers, ItemSizeGuess item_size);
+  // Reads the whole chunks from `offset` to the file's size. `file` must outlive it. `study` may
+  // be null.
+  ChunkReader(const File& file, uint64_t offset, Workers workers, ChunkStudy study);
   ChunkReader(const ChunkReader&) = delete;
   ChunkReader& operator=(const ChunkReader&) = delete;
   ~ChunkReader();

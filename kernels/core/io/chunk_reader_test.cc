@@ -32,10 +32,18 @@ class ReadAheadTest : public testing::TestWithParam<bool> {
   uint64_t Read(const MemoryFiles& files, size_t size, size_t gap, Status* status) {
     InputStream input;
     input.ReadAheadOn(workers_);
-    input.ExpectHeadsOnly([](const char* head) { return static_cast<uint8_t>(*head); });  // Wrong.
+    input.StudyChunks([] {
+      return [](std::string_view chunk, std::unique_ptr<ChunkNotes>* notes) {
+        *notes = std::make_unique<ChunkNotes>();
+        (*notes)->item_starts = {Load<uint32_t>(chunk.data()) % 1000};
+      };
+    });
     EXPECT_TRUE(input.Open(files, "f").ok());
     for (int item = 0; input.Ensure(size); ++item) {
       EXPECT_TRUE(input.view().substr(0, size) == content_.substr(input.offset(), size));
+      if (const ChunkNotes* const notes = input.notes()) {
+        EXPECT_EQ(notes->item_starts[0], Load<uint32_t>(&content_[notes->offset]) % 1000);
+      }
       input.Consume(size);
       input.PrefetchAhead(size);
       if (item == 100) input.Skip(gap);
@@ -70,21 +78,6 @@ TEST_P(ReadAheadTest, DeliversTheChunksBeforeABadDisk) {
   Status status;
   EXPECT_EQ(Read(files, 997, 0, &status), 7 * ChunkReader::kChunkSize);
   EXPECT_EQ(status.message(), "input/output error");
-}
-
-TEST(ItemStarts, AreFoundFromTheMiddleOfAnItem) {
-  const ItemSizeGuess size_of = [](const char* head) { return head[0] == '[' ? head[1] : 0; };
-  std::string piece = "[\x05 of an item";
-  std::vector<uint32_t> expected;
-  for (char size = 20; size < 40; ++size) {
-    expected.push_back(piece.size());
-    piece += std::string{'[', size}.append(size - 2, '.');
-  }
-  std::vector<uint32_t> starts;
-  GuessItemStarts(piece + "[\x7f", size_of, &starts);
-  EXPECT_EQ(starts, expected);
-  GuessItemStarts(piece.substr(0, 100), size_of, &starts);
-  EXPECT_TRUE(starts.empty());
 }
 
 }  // namespace

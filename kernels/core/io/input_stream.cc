@@ -100,7 +100,8 @@ bool InputStream::TakeChunk() {
   if (!chunks_fit_) return false;
   if (chunks_ == nullptr) {
     if (IsUrl(path_) || stored_offset_ + kSmallestRest > file_->size()) return false;
-    chunks_ = std::make_unique<ChunkReader>(*file_, stored_offset_, *workers_, item_size_);
+    chunks_ = std::make_unique<ChunkReader>(*file_, stored_offset_, *workers_,
+                                            new_study_ ? new_study_() : nullptr);
   }
   if (progress_ && !progress_(stored_offset_).ok()) return false;
   ChunkReader::Chunk chunk = chunks_->Take();
@@ -110,7 +111,7 @@ bool InputStream::TakeChunk() {
   if (held > 0) std::memcpy(chunk.buffer.get() + begin, data(), held);
   buffer_offset_ = offset() - begin;  // It may wrap around, and offset() then wraps back.
   buffer_.swap(chunk.buffer);
-  item_starts_.swap(chunk.item_starts);
+  notes_.swap(chunk.notes);
   if (capacity_ == ChunkReader::kBufferSize) chunks_->Recycle(std::move(chunk));
   begin_ = begin;
   capacity_ = end_ = ChunkReader::kBufferSize;
@@ -122,7 +123,7 @@ bool InputStream::TakeChunk() {
 }
 
 void InputStream::MakeRoom(size_t size) {
-  item_starts_.clear();
+  notes_.reset();
   const size_t held = available();
   // Doubling what is held bounds both the memory and the copying by the bytes that have arrived.
   size_t capacity = std::max({capacity_, ChunkFor(path_), 2 * held});
@@ -204,6 +205,7 @@ bool InputStream::Skip(uint64_t size) {
   if (decompressor_ == nullptr && size > available() && target <= file_->size() && !ended_) {
     buffer_offset_ = stored_offset_ = target;
     begin_ = end_ = 0;
+    notes_.reset();
   }
   while (offset() < target) {
     if (!Ensure(1)) return false;

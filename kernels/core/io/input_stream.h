@@ -43,21 +43,25 @@ class InputStream {
   // Only the second, for a caller that keeps the workers busy by itself.
   void DecompressAheadOn(const Workers& workers) { may_decompress_ahead_ = workers.count > 1; }
 
-  // Says that only the first bytes of each item will be looked at, and how to find items.
-  void ExpectHeadsOnly(ItemSizeGuess item_size) { item_size_ = std::move(item_size); }
+  // Has each chunk that is read ahead studied, for a caller that looks only at the first bytes of
+  // each item. `new_study` is called once, when reading ahead begins.
+  void StudyChunks(std::function<ChunkStudy()> new_study) { new_study_ = std::move(new_study); }
+  // Of the chunk that is the window, or null. Valid as long as the window.
+  const ChunkNotes* notes() const { return notes_.get(); }
 
   // To be called with the size of each item that is consumed. Another core may have read the file,
   // and each item is found only through the one before, so this fetches what lies a little further
   // on. Where the cores share no cache, fetching whole items takes longer than reading the file.
   void PrefetchAhead(size_t consumed) {
-    if (next_item_ < item_starts_.size()) {
-      const size_t at = ChunkReader::kHeadroom + item_starts_[next_item_++];
+    if (notes_ != nullptr) {
+      if (next_item_ >= notes_->item_starts.size()) return;
+      const size_t at = ChunkReader::kHeadroom + notes_->item_starts[next_item_++];
       __builtin_prefetch(buffer_.get() + at);
       __builtin_prefetch(buffer_.get() + std::min(at + 64, end_));
       return;
     }
     constexpr size_t kDistance = 4096;
-    if (!item_starts_.empty() || available() < kDistance || consumed > kDistance) return;
+    if (available() < kDistance || consumed > kDistance) return;
     for (size_t at = kDistance - consumed; at < kDistance; at += 64) {
       __builtin_prefetch(data() + at);
     }
@@ -128,9 +132,8 @@ class InputStream {
   const Workers* workers_ = nullptr;
   std::unique_ptr<ChunkReader> chunks_;
   bool chunks_fit_ = true;
-  ItemSizeGuess item_size_;
-  // Of the chunk that is the window, if it is one.
-  std::vector<uint32_t> item_starts_;
+  std::function<ChunkStudy()> new_study_;
+  std::unique_ptr<ChunkNotes> notes_;
   size_t next_item_ = 0;
   Progress progress_;
   std::string head_;

@@ -105,6 +105,9 @@ class TfSource(Source, tf.data.Dataset):
         parts = tf.nest.flatten(
             request.arrangement(assembly.packing(request.outputs(batch), batch))
         )
+        # tf.data removes a `map` that changes nothing, and so its name from the checkpoint's keys.
+        if parts == [f"dense {i}" for i in range(len(flat_specs(self._parts.element_spec)))]:
+            parts = []
         with on_host():
             variant = self._run_op(flat_specs(self.element_spec), parts)
             return tf.data.experimental.from_variant(variant, self.element_spec)

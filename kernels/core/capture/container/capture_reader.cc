@@ -72,9 +72,10 @@ void CaptureReader::ReadAheadOn(const Workers& workers) {
   input_.ReadAheadOn(workers);
 }
 
-void CaptureReader::ExpectHeadersOnly() {
+void CaptureReader::ExpectHeadersOnly(const NewDigests& new_digests) {
+  if (std::exchange(expects_headers_only_, true)) return;
   if (merger_) return merger_->ExpectHeadersOnly();
-  input_.ExpectHeadsOnly(container_->PacketSizeGuess());
+  input_.StudyChunks([this, new_digests] { return container_->NewStudy(new_digests); });
 }
 
 Step CaptureReader::NextMerged(Packet* packet, Status* fault) {

@@ -30,13 +30,18 @@ class CaptureReader {
                     io::Progress progress = nullptr);
 
   void ReadAheadOn(const Workers& workers);
-  // Says that payloads will seldom be looked at. It changes only the speed.
-  void ExpectHeadersOnly();
+  // Says that payloads will seldom be looked at. It changes only the speed. With `new_digests`,
+  // NextRun() may then have packets.
+  void ExpectHeadersOnly(const NewDigests& new_digests = nullptr);
 
   Step Next(Packet* packet, Status* fault) {
     return merger_ ? NextMerged(packet, fault) : container_->Next(packet, fault);
   }
 
+  // See Container::NextRun(). The digests are valid until the reader is used again.
+  PacketRun NextRun(size_t most) {
+    return input_.notes() != nullptr ? container_->NextRun(most) : PacketRun();
+  }
   // Of the last packet or fault: its file, and that file's position among the merged ones, or 0.
   const std::string& path() const;
   int64_t merged_file() const { return merger_ ? MergedFile() : 0; }
@@ -66,6 +71,7 @@ class CaptureReader {
   std::unique_ptr<Container> container_;
   std::unique_ptr<Merger> merger_;
   bool is_stream_ = false;
+  bool expects_headers_only_ = false;
   mutable size_t saved_size_ = 0;
 };
 

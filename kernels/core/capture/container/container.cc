@@ -1,5 +1,7 @@
 #include "kernels/core/capture/container/container.h"
 
+#include <algorithm>
+
 #include "kernels/core/base/saved_numbers.h"
 
 namespace tfext::capture {
@@ -9,6 +11,24 @@ Status EnsureFileHeader(io::InputStream* input, size_t size) {
   if (!input->status().ok()) return input->Failure("the file header");
   return DataLoss(input->path(), ": the file header at byte 0 is cut short: it needs ", size,
                   " bytes, ", input->available(), " left");
+}
+
+PacketRun Container::NextRun(size_t most) {
+  const auto* const notes = static_cast<const PacketNotes*>(input_.notes());
+  if (notes == nullptr || notes->digests == nullptr || ended_) return {};
+  const std::vector<uint32_t>& starts = notes->item_starts;
+  const uint64_t front = input_.offset() - notes->offset;  // Huge in front of the chunk.
+  const size_t first = std::lower_bound(starts.begin(), starts.end(), front) - starts.begin();
+  size_t end = first;
+  size_t bytes = 0;
+  while (end < starts.size() && end - first < most && starts[end] == front + bytes &&
+         notes->sizes[end] != 0) {
+    bytes += notes->sizes[end++];
+  }
+  if (end == first || !AcceptPeeked(starts[end - 1] - front)) return {};
+  input_.Consume(bytes);
+  packets_ += static_cast<int64_t>(end - first);
+  return {notes->digests.get(), first, end - first, bytes};
 }
 
 void Container::Save(std::string* state) const {

@@ -6,6 +6,7 @@
 
 #include "kernels/core/base/status.h"
 #include "kernels/core/capture/container/packet.h"
+#include "kernels/core/capture/container/packet_runs.h"
 #include "kernels/core/io/input_stream.h"
 
 namespace tfext::capture {
@@ -32,8 +33,10 @@ class Container {
   // How many bytes have to be visible, as far as the visible ones tell, for Next() not to wait.
   size_t BytesWanted() const { return ended_ ? 0 : FrontPacketEnd(); }
 
-  // Recognises packets for InputStream::ExpectHeadsOnly(). It runs on other threads.
-  virtual io::ItemSizeGuess PacketSizeGuess() const = 0;
+  // For InputStream::StudyChunks(), made by StudyWith(). Null if the format has none.
+  virtual io::ChunkStudy NewStudy(const NewDigests& /*new_digests*/) { return nullptr; }
+  // In place of as many calls of Next(): takes up to `most` packets that have digests, or none.
+  PacketRun NextRun(size_t most);
 
   int64_t packets() const { return packets_; }
 
@@ -42,6 +45,9 @@ class Container {
 
  protected:
   virtual Step Read(Packet* packet, Status* fault) = 0;
+  // The packets from the front of the stream up to the one at `last` have been peeked at. If Read()
+  // would give the same, this takes note of them and returns true.
+  virtual bool AcceptPeeked(size_t /*last*/) { return false; }
   virtual size_t FrontPacketEnd() const = 0;
   virtual void SaveFormat(std::string* state) const = 0;
   virtual void RestoreFormat(Cursor* state) = 0;

@@ -12,9 +12,19 @@ namespace {
 constexpr size_t kFileHeaderSize = 24;
 
 struct Dialect {
+  RecordChain::Record Parse(const char* header) const {
+    const auto word = [&](size_t at) { return Load<uint32_t>(header + at, big_endian); };
+    uint32_t length = word(8);
+    uint32_t wire_length = word(12);
+    if (lengths_may_be_swapped && length > wire_length) std::swap(length, wire_length);
+    return {word(0), word(4), length, wire_length, header_size + length};
+  }
+
   bool big_endian;
   uint32_t ticks_per_second;
   size_t header_size;
+  // Before version 2.4 the two lengths came in either order.
+  bool lengths_may_be_swapped = false;
 };
 
 std::optional<Dialect> DialectOf(std::string_view head) {
@@ -30,33 +40,20 @@ std::optional<Dialect> DialectOf(std::string_view head) {
 
 class Pcap final : public RecordChain {
  public:
-  Pcap(io::InputStream* input, const Dialect& dialect, uint16_t minor_version, uint32_t snap_length,
-       int32_t link_type)
+  Pcap(io::InputStream* input, const Dialect& dialect, uint32_t snap_length, int32_t link_type)
       : RecordChain(input, {dialect.header_size, dialect.ticks_per_second,
                             std::clamp(snap_length, kAlwaysAllowedBytes, kMaxPacketBytes)}),
         dialect_(dialect),
-        lengths_may_be_swapped_(minor_version < 4),
         link_type_(link_type) {}
 
   const char* name() const override { return "pcap"; }
 
-  io::ItemSizeGuess PacketSizeGuess() const override {
-    return [dialect = dialect_](const char* head) -> size_t {
-      const auto length = Load<uint32_t>(head + 8, dialect.big_endian);
-      const auto wire_length = Load<uint32_t>(head + 12, dialect.big_endian);
-      const bool fits = length > 0 && length <= wire_length && wire_length <= kAlwaysAllowedBytes;
-      return fits ? dialect.header_size + length : 0;
-    };
+  io::ChunkStudy NewStudy(const NewDigests& new_digests) override {
+    const auto parse = [dialect = dialect_](const char* header) { return dialect.Parse(header); };
+    return StudyOfRoutine(parse, link_type_, new_digests);
   }
 
-  Record Parse(const char* header) const override {
-    const auto word = [&](size_t at) { return Load<uint32_t>(header + at, dialect_.big_endian); };
-    uint32_t length = word(8);
-    uint32_t wire_length = word(12);
-    // Before version 2.4 the two lengths came in either order.
-    if (lengths_may_be_swapped_ && length > wire_length) std::swap(length, wire_length);
-    return {word(0), word(4), length, wire_length, dialect_.header_size + length};
-  }
+  Record Parse(const char* header) const override { return dialect_.Parse(header); }
 
  private:
   Step Read(Packet* packet, Status* fault) override {
@@ -67,7 +64,6 @@ class Pcap final : public RecordChain {
   }
 
   Dialect dialect_;
-  bool lengths_may_be_swapped_;
   int32_t link_type_;
 };
 
@@ -77,7 +73,7 @@ bool HasPcapMagic(std::string_view head) { return DialectOf(head).has_value(); }
 
 Status OpenPcap(io::InputStream* input, std::unique_ptr<Container>* container) {
   TFEXT_RETURN_IF_ERROR(EnsureFileHeader(input, kFileHeaderSize));
-  const std::optional<Dialect> dialect = DialectOf(input->view());
+  std::optional<Dialect> dialect = DialectOf(input->view());
   if (!dialect) return DataLoss(input->path(), ": not a pcap file");
   Cursor header(input->view().substr(4), dialect->big_endian);
   const auto major = header.Read<uint16_t>();
@@ -91,7 +87,8 @@ Status OpenPcap(io::InputStream* input, std::unique_ptr<Container>* container) {
                     ", and only pcap 2.x is known");
   }
   input->Consume(kFileHeaderSize);
-  *container = std::make_unique<Pcap>(input, *dialect, minor, snap_length, link_type);
+  dialect->lengths_may_be_swapped = minor < 4;
+  *container = std::make_unique<Pcap>(input, *dialect, snap_length, link_type);
   return {};
 }
 

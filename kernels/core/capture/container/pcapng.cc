@@ -20,11 +20,21 @@ class Pcapng final : public Container {
 
   const char* name() const override { return "pcapng"; }
 
-  io::ItemSizeGuess PacketSizeGuess() const override {
-    return [](const char* head) -> size_t {
-      const std::optional<Frame> frame = FrameAt(head, /*big=*/head[0] == 0);
-      return frame && HoldsPacket(frame->type) && frame->HasValidLength() ? frame->length : 0;
+  io::ChunkStudy NewStudy(const NewDigests& new_digests) override {
+    is_studied_section_ = true;
+    const auto peek = [big = big_endian_, interfaces = interfaces_](std::string_view bytes,
+                                                                    Packet* packet) -> size_t {
+      const std::optional<Frame> frame =
+          bytes.size() < kFrameSize ? std::nullopt : FrameAt(bytes.data(), big);
+      if (!frame || !HoldsPacket(frame->type) || !frame->HasValidLength() ||
+          frame->length > bytes.size() ||
+          Load<uint32_t>(bytes.data() + frame->length - 4, big) != frame->length) {
+        return 0;
+      }
+      Cursor body(bytes.substr(8, frame->length - kFrameSize), big);
+      return ReadPacket(interfaces, frame->type, &body, packet).ok() ? frame->length : 0;
     };
+    return StudyWith(peek, new_digests);
   }
 
  private:
@@ -53,7 +63,10 @@ class Pcapng final : public Container {
       }
       const std::optional<Frame> frame = FrontFrame();
       // Before any check: when this is damaged, later packets must not take the old interfaces.
-      if (!frame || frame->type == kSectionBlock) interfaces_.clear();
+      if (!frame || frame->type == kSectionBlock) {
+        interfaces_.clear();
+        is_studied_section_ = false;
+      }
       if (!frame || !IsIntact(0, *frame)) return PassDamage(frame, fault);
       big_endian_ = frame->big_endian;
 
@@ -70,6 +83,9 @@ class Pcapng final : public Container {
       if (HoldsPacket(frame->type)) return Step::kItem;
     }
   }
+
+  // Within a section, interfaces are only ever added.
+  bool AcceptPeeked(size_t /*last*/) override { return is_studied_section_; }
 
   // Finds the next intact block, and keeps the numbers of the interfaces right.
   Step PassDamage(const std::optional<Frame>& frame, Status* fault) {
@@ -156,7 +172,7 @@ class Pcapng final : public Container {
   }
 
   Status ReadBody(uint32_t type, Cursor* body, Packet* packet) {
-    if (HoldsPacket(type)) return ReadPacket(type, body, packet);
+    if (HoldsPacket(type)) return ReadPacket(interfaces_, type, body, packet);
     if (LooksLikePacket(*body)) return DataLoss("it holds a packet, which its type denies");
     if (type == kInterfaceBlock || (type == 0 && packets_ == 0)) {
       Interface interface;
@@ -171,45 +187,6 @@ class Pcapng final : public Container {
     const auto major = body->Read<uint16_t>();
     if (major == 1) return {};
     return DataLoss("its version is ", major, ", and only pcapng 1.x is known");
-  }
-
-  Status ReadPacket(uint32_t type, Cursor* body, Packet* packet) const {
-    uint32_t number = 0;
-    if (type == kEnhancedPacketBlock) {
-      number = body->Read<uint32_t>();
-    } else if (type == kObsoletePacketBlock) {
-      number = body->Read<uint16_t>();
-      body->Take(2);
-    }
-    if (number >= interfaces_.size() || interfaces_[number].ticks_per_second == 0) {
-      return DataLoss("its interface, ", number, ", has no intact description");
-    }
-    const Interface& interface = interfaces_[number];
-    uint32_t captured_length = 0;
-    if (type == kSimplePacketBlock) {
-      packet->time = {};
-      packet->wire_length = captured_length = body->Read<uint32_t>();
-      if (interface.snap_length != 0) {
-        captured_length = std::min(captured_length, interface.snap_length);
-      }
-    } else {
-      const uint64_t upper = body->Read<uint32_t>();
-      const uint64_t ticks = upper << 32U | body->Read<uint32_t>();
-      const uint64_t rate = interface.ticks_per_second;
-      packet->time = {static_cast<__int128>(ticks / rate) + interface.offset_seconds, ticks % rate,
-                      rate};
-      captured_length = body->Read<uint32_t>();
-      packet->wire_length = body->Read<uint32_t>();
-    }
-    if (!body->ok()) return DataLoss("the block is too short for a packet header");
-    if (captured_length > body->remaining()) {
-      return DataLoss("its captured length is ", captured_length, ", but the block holds ",
-                      body->remaining(), " bytes");
-    }
-    packet->data = body->Take(captured_length);
-    packet->link_type = interface.link_type;
-    packet->interface = static_cast<int32_t>(number);
-    return {};
   }
 
   bool StartsIntact() override {
@@ -249,6 +226,7 @@ class Pcapng final : public Container {
   }
 
   void RestoreFormat(Cursor* state) override {
+    is_studied_section_ = false;
     big_endian_ = state->Read<uint8_t>() != 0;
     for (auto left = state->Read<uint64_t>(); left > 0 && state->ok(); --left) {
       // Braces evaluate from left to right.
@@ -269,6 +247,8 @@ class Pcapng final : public Container {
   Search search_{};
   bool big_endian_ = false;
   std::vector<Interface> interfaces_;
+  // Whether the study knows this section, and not an earlier one.
+  bool is_studied_section_ = false;
 };
 
 }  // namespace

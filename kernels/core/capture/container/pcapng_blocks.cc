@@ -43,4 +43,44 @@ Status ReadInterface(Cursor* body, bool big_endian, Interface* intact) {
   return {};
 }
 
+Status ReadPacket(const std::vector<Interface>& interfaces, uint32_t type, Cursor* body,
+                  Packet* packet) {
+  uint32_t number = 0;
+  if (type == kEnhancedPacketBlock) {
+    number = body->Read<uint32_t>();
+  } else if (type == kObsoletePacketBlock) {
+    number = body->Read<uint16_t>();
+    body->Take(2);
+  }
+  if (number >= interfaces.size() || interfaces[number].ticks_per_second == 0) {
+    return DataLoss("its interface, ", number, ", has no intact description");
+  }
+  const Interface& interface = interfaces[number];
+  uint32_t captured_length = 0;
+  if (type == kSimplePacketBlock) {
+    packet->time = {};
+    packet->wire_length = captured_length = body->Read<uint32_t>();
+    if (interface.snap_length != 0) {
+      captured_length = std::min(captured_length, interface.snap_length);
+    }
+  } else {
+    const uint64_t upper = body->Read<uint32_t>();
+    const uint64_t ticks = upper << 32U | body->Read<uint32_t>();
+    const uint64_t rate = interface.ticks_per_second;
+    packet->time = {static_cast<__int128>(ticks / rate) + interface.offset_seconds, ticks % rate,
+                    rate};
+    captured_length = body->Read<uint32_t>();
+    packet->wire_length = body->Read<uint32_t>();
+  }
+  if (!body->ok()) return DataLoss("the block is too short for a packet header");
+  if (captured_length > body->remaining()) {
+    return DataLoss("its captured length is ", captured_length, ", but the block holds ",
+                    body->remaining(), " bytes");
+  }
+  packet->data = body->Take(captured_length);
+  packet->link_type = interface.link_type;
+  packet->interface = static_cast<int32_t>(number);
+  return {};
+}
+
 }  // namespace tfext::capture::pcapng

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "kernels/core/base/bytes.h"
 #include "kernels/core/base/status.h"
@@ -54,6 +55,10 @@ inline std::optional<Frame> FrameAt(const char* bytes, bool big) {
 
 // Reads the body of a description. A failure leaves `intact` as it is.
 Status ReadInterface(Cursor* body, bool big_endian, Interface* intact);
+
+// Reads the body of a block that HoldsPacket(), in a section with these interfaces.
+Status ReadPacket(const std::vector<Interface>& interfaces, uint32_t type, Cursor* body,
+                  Packet* packet);
 
 }  // namespace tfext::capture::pcapng
 

@@ -39,8 +39,6 @@ class RecordChain : public Container {
 
   RecordChain(io::InputStream* input, const Rules& rules) : Container(input), rules_(rules) {}
 
-  io::ItemSizeGuess PacketSizeGuess() const override { return nullptr; }
-
  protected:
   // Reads the rules' header_size bytes.
   virtual Record Parse(const char* header) const = 0;
@@ -51,22 +49,37 @@ class RecordChain : public Container {
   Step FindRecord(const Format& format, Record* record, Status* fault) {
     if (input_.available() >= rules_.header_size) {
       *record = format.Parse(input_.data());
-      if (IsRoutine(*record, last_seconds_) &&
+      if (IsRoutine(rules_, *record, last_seconds_) &&
           input_.available() >= record->size + rules_.header_size &&
-          IsRoutine(format.Parse(input_.data() + record->size), record->seconds)) {
+          IsRoutine(rules_, format.Parse(input_.data() + record->size), record->seconds)) {
         return Step::kItem;
       }
     }
     return FindWithCare(record, fault);
   }
 
+  // Finds what FindRecord() finds without care. `parse` is Parse(), but safe on any thread.
+  template <typename Parser>
+  io::ChunkStudy StudyOfRoutine(Parser parse, int32_t link_type,
+                                const NewDigests& new_digests) const {
+    const auto peek = [parse, link_type, rules = rules_](std::string_view bytes,
+                                                         Packet* packet) -> size_t {
+      if (bytes.size() < rules.header_size) return 0;
+      const Record record = parse(bytes.data());
+      if (!IsRoutine(rules, record, record.seconds) ||
+          bytes.size() < record.size + rules.header_size ||
+          !IsRoutine(rules, parse(bytes.data() + record.size), record.seconds)) {
+        return 0;
+      }
+      Describe(rules, record, bytes.data(), link_type, packet);
+      return record.size;
+    };
+    return StudyWith(peek, new_digests);
+  }
+
   // Moves past the record that was found.
   void Deliver(const Record& record, int32_t link_type, Packet* packet) {
-    packet->time = {record.seconds, record.fraction, rules_.ticks_per_second};
-    packet->data = {input_.data() + rules_.header_size, record.captured_length};
-    packet->wire_length = record.wire_length;
-    packet->link_type = link_type;
-    packet->interface = 0;
+    Describe(rules_, record, input_.data(), link_type, packet);
     input_.Consume(record.size);
     input_.PrefetchAhead(record.size);
     last_seconds_ = record.seconds;
@@ -74,7 +87,7 @@ class RecordChain : public Container {
   }
 
   // Whether a header that nothing speaks against is at the front of the stream.
-  bool StartsRoutine() { return Sees(0) && IsRoutine(At(0), last_seconds_); }
+  bool StartsRoutine() { return Sees(0) && IsRoutine(rules_, At(0), last_seconds_); }
 
  private:
   static constexpr int64_t kNoTime = -1;
@@ -87,8 +100,9 @@ class RecordChain : public Container {
   }
 
   // Whether the header is as nearly all are, taken by itself.
-  bool IsSound(const Record& record) const {
-    return record.fraction < rules_.ticks_per_second && record.captured_length > 0 &&
+  bool IsSound(const Record& record) const { return IsSound(rules_, record); }
+  static bool IsSound(const Rules& rules, const Record& record) {
+    return record.fraction < rules.ticks_per_second && record.captured_length > 0 &&
            record.captured_length <= record.wire_length &&
            record.wire_length <= kAlwaysAllowedBytes && record.size != 0;
   }
@@ -100,8 +114,25 @@ class RecordChain : public Container {
            record.captured_length != record.wire_length;
   }
 
-  bool IsRoutine(const Record& record, int64_t seconds_before) const {
-    return IsSound(record) && IsNear(record.seconds, seconds_before, kDay) && !LooksLate(record);
+  static bool IsRoutine(const Rules& rules, const Record& record, int64_t seconds_before) {
+    return IsSound(rules, record) && IsNear(record.seconds, seconds_before, kDay) &&
+           !LooksLate(record);
+  }
+
+  static void Describe(const Rules& rules, const Record& record, const char* header,
+                       int32_t link_type, Packet* packet) {
+    packet->time = {record.seconds, record.fraction, rules.ticks_per_second};
+    packet->data = {header + rules.header_size, record.captured_length};
+    packet->wire_length = record.wire_length;
+    packet->link_type = link_type;
+    packet->interface = 0;
+  }
+
+  // Each peek has held the next header against its own, so only the first is left.
+  bool AcceptPeeked(size_t last) final {
+    if (!IsRoutine(rules_, At(0), last_seconds_)) return false;
+    last_seconds_ = At(last).seconds;
+    return true;
   }
 
   // Offsets count from the front of the stream.

@@ -93,8 +93,19 @@ void HeaderColumns::Flush() {
   rows_ += std::exchange(in_block_, 0);
 }
 
+void HeaderColumns::AddRows(const HeaderColumns& from, size_t first, size_t count) {
+  if (in_block_ > 0) Flush();
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    auto& [field, cells] = columns_[i];
+    const size_t size = field->size;
+    cells.resize(std::max(cells.size(), (rows_ + count) * size));
+    std::copy_n(&from.columns_[i].cells[first * size], count * size, &cells[rows_ * size]);
+  }
+  rows_ += count;
+}
+
 Status HeaderColumns::Emit(std::string_view name, batch::RowWriter* columns) {
-  Flush();
+  if (in_block_ > 0) Flush();
   for (const auto& [field, cells] : columns_) {
     if (field->name == name) return columns->AddCopy(field->type, field->shape(), cells.data());
   }

@@ -26,11 +26,17 @@ class HeaderColumns {
 
   bool empty() const { return columns_.empty(); }
 
-  void Add(const Packet& packet) {
-    Decode(packet, tunnels_, &block_[in_block_]);
-    undecoded_.Note(block_[in_block_]);
+  // Returns whether the packet has an IP header.
+  bool Add(const Packet& packet) {
+    Headers& headers = block_[in_block_];
+    Decode(packet, tunnels_, &headers);
+    undecoded_.Note(headers);
     if (++in_block_ == block_.size()) Flush();
+    return headers.is_ip();
   }
+  // Copies rows from others of the same fields, on which Flush() has been called.
+  void AddRows(const HeaderColumns& from, size_t first, size_t count);
+  void Flush();
 
   // Needs as many rows in `columns` as there are packets.
   Status Emit(std::string_view name, batch::RowWriter* columns);
@@ -43,8 +49,6 @@ class HeaderColumns {
     const Field* field;
     std::vector<char> cells;
   };
-
-  void Flush();
 
   Tunnels tunnels_;
   UndecodedLog undecoded_;

@@ -53,32 +53,35 @@ struct PacketExcerpts {
   std::string headers;
 };
 
-// Starts to fetch what queued packets will need. A flow leads to its CicCounts, so it comes
-// earlier.
-inline void PrefetchFlows(const PacketQueue<DetailedSighting>& queue,
-                          const RecencyMap<FlowKey, OpenFlow>& open, bool is_cic) {
-  const auto* packet = queue.OfAge(2);
-  if (const auto* const pair = packet != nullptr ? open.Guess(packet->hash) : nullptr) {
-    const Flow& flow = pair->second.flow;
-    Prefetch(pair, &flow.sides);
-    Prefetch(&flow.icmp_type, &flow.names);
-    const FlowSide* const side = &flow.sides[packet->direction.side & 1U];
-    if (!is_cic) Prefetch(side, side + 1);
-  }
-  packet = is_cic ? queue.OfAge(5) : nullptr;
-  if (const auto* const pair = packet != nullptr ? open.Guess(packet->hash) : nullptr) {
-    const Flow& flow = pair->second.flow;
-    const CicCounts& counts = *flow.cic;
-    const unsigned side = flow.SideOf(packet->direction.side);
-    Prefetch(&counts, &counts.sides);
-    Prefetch(&counts.sides[side], &counts.sides[side] + 1);
-    __builtin_prefetch(&counts.sides[side ^ 1U].bulks.run_last);
-    __builtin_prefetch(&counts.packets);
-  }
+using DetailedPacket = PacketQueue<DetailedSighting>::Packet;
+
+// These start to fetch what counting a packet will need. A flow leads to its CicCounts.
+inline void PrefetchFlow(const DetailedPacket& packet, const RecencyMap<FlowKey, OpenFlow>& open,
+                         bool is_cic) {
+  const auto* const pair = open.Guess(packet.hash);
+  if (pair == nullptr) return;
+  const Flow& flow = pair->second.flow;
+  Prefetch(pair, &flow.sides);
+  Prefetch(&flow.icmp_type, &flow.names);
+  const FlowSide* const side = &flow.sides[packet.direction.side & 1U];
+  if (!is_cic) Prefetch(side, side + 1);
 }
 
-inline DetailedSighting SightingOf(const Packet& packet, const Headers& headers, int64_t time,
-                                   int32_t file) {
+inline void PrefetchCicCounts(const DetailedPacket& packet,
+                              const RecencyMap<FlowKey, OpenFlow>& open) {
+  const auto* const pair = open.Guess(packet.hash);
+  if (pair == nullptr) return;
+  const Flow& flow = pair->second.flow;
+  const CicCounts& counts = *flow.cic;
+  const unsigned side = flow.SideOf(packet.direction.side);
+  Prefetch(&counts, &counts.sides);
+  Prefetch(&counts.sides[side], &counts.sides[side] + 1);
+  __builtin_prefetch(&counts.sides[side ^ 1U].bulks.run_last);
+  __builtin_prefetch(&counts.packets);
+}
+
+// It lacks the file.
+inline DetailedSighting DetailsOf(const Packet& packet, const Headers& headers, int64_t time) {
   const auto or_zero = [](int64_t value) {
     return static_cast<uint32_t>(std::max<int64_t>(value, 0));
   };
@@ -86,7 +89,7 @@ inline DetailedSighting SightingOf(const Packet& packet, const Headers& headers,
       (headers.protocol == kTcp || headers.protocol == kUdp) && headers.payload_offset != kAbsent;
   const bool has_header = has_payload && headers.transport_offset != kAbsent;
   return {{time, packet.wire_length, or_zero(headers.tcp_flags)},
-          file,
+          0,
           has_header ? or_zero(headers.payload_offset - headers.transport_offset) : 0,
           has_payload ? or_zero(headers.payload_length) : 0,
           or_zero(headers.tcp_seq),

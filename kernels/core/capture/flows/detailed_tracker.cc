@@ -5,6 +5,7 @@
 
 #include "kernels/core/capture/flows/detailed_state.h"
 #include "kernels/core/capture/flows/flow_counting.h"
+#include "kernels/core/capture/flows/flow_digests.h"
 #include "kernels/core/capture/flows/packet_queue.h"
 #include "kernels/core/capture/flows/vlan_watch.h"
 #include "kernels/core/capture/packets/fragment_joiner.h"
@@ -35,13 +36,30 @@ class DetailedTracker final : public Tracker {
     FindDirection(headers_, &direction);
     Advance(time);
     if (!headers_.is_ip()) return;
-    const DetailedSighting sighting = SightingOf(packet, headers_, time, file());
+    DetailedSighting sighting = DetailsOf(packet, headers_, time);
+    sighting.file = file();
     const auto keep = [&] { return Waiting(sighting, Cut(packet)); };
     if (headers_.fragment && !fragments_.Join(packet, headers_.fragment, time, /*may_wait=*/true,
                                               &direction, keep, CountWaiting{this})) {
       return;
     }
     Count(direction, sighting, &packet, nullptr);
+  }
+
+  NewDigests Digests() const override { return needs_packets_ ? nullptr : Digested::For(tunnels_); }
+
+  int64_t AddRun(const PacketRun& run) override {
+    CatchUp();
+    return Digested::InStages(
+        run, [this](const DetailedPacket& packet) { open_.PrefetchSlot(packet.hash); },
+        [this](const DetailedPacket& packet) { PrefetchFlow(packet, open_, details_.is_cic); },
+        [this](const DetailedPacket& packet) {
+          if (details_.is_cic) PrefetchCicCounts(packet, open_);
+        },
+        [this](DetailedPacket packet) {
+          packet.sighting.file = file();
+          CountQueued(packet);
+        });
   }
 
   void Advance(int64_t time) override {
@@ -100,6 +118,7 @@ class DetailedTracker final : public Tracker {
 
  private:
   using Entry = RecencyMap<FlowKey, OpenFlow>::Entry;
+  using Digested = FlowDigests<DetailedSighting, DetailsOf, RecencyMap<FlowKey, OpenFlow>>;
   using Waiting = std::pair<DetailedSighting, PacketExcerpts>;
 
   struct CountWaiting {
@@ -112,16 +131,19 @@ class DetailedTracker final : public Tracker {
   void Queue(const Packet& packet, int64_t time) {
     if (queue_.is_full()) CountOldestQueued();
     auto& added = queue_.Push(open_);
-    added.sighting = SightingOf(packet, headers_, time, file());
+    added.sighting = DetailsOf(packet, headers_, time);
+    added.sighting.file = file();
     FindDirection(headers_, &added.direction);
     added.direction.key.set_group(0);
-    PrefetchFlows(queue_, open_, details_.is_cic);
+    if (const auto* const earlier = queue_.OfAge(2)) PrefetchFlow(*earlier, open_, details_.is_cic);
+    if (details_.is_cic && queue_.size() > 5) PrefetchCicCounts(*queue_.OfAge(5), open_);
   }
 
-  void CountOldestQueued() {
-    auto& oldest = queue_.Pop(open_);
-    Expire(oldest.sighting.time);
-    Count(oldest.direction, oldest.sighting, nullptr, &excerpts_);
+  void CountOldestQueued() { CountQueued(queue_.Pop(open_)); }
+
+  void CountQueued(DetailedPacket& packet) {
+    Expire(packet.sighting.time);
+    Count(packet.direction, packet.sighting, nullptr, &excerpts_);
   }
 
   void Expire(int64_t time) {
@@ -156,12 +178,15 @@ class DetailedTracker final : public Tracker {
   void Count(Direction& direction, const DetailedSighting& sighting, const Packet* packet,
              const PacketExcerpts* excerpts) {
     FlowKey& key = direction.key;
-    if (details_.is_cic) key.outer_vlan_id = key.vlan_id = 0;
+    // Writing to a key that is about to be compared in wider pieces would stall the processor.
+    if (details_.is_cic && (key.outer_vlan_id != 0 || key.vlan_id != 0)) {
+      key.outer_vlan_id = key.vlan_id = 0;
+    }
     if (!selector_.Holds(key, sighting.file) || !ShardOwns(shard_, key)) {
       return selector_.PassOver(key, sighting.time);
     }
     const auto side = static_cast<uint8_t>(direction.side & 1U);
-    key.set_group(selector_.GroupOf(sighting.file));
+    if (const uint32_t group = selector_.GroupOf(sighting.file); group != 0) key.set_group(group);
     const Entry entry = FlowFor(key, side, sighting);
     if (entry == open_.end()) return;
     OpenFlow& open = entry->second;

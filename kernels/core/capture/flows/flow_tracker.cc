@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kernels/core/capture/flows/flow_counting.h"
+#include "kernels/core/capture/flows/flow_digests.h"
 #include "kernels/core/capture/flows/flow_fields.h"
 #include "kernels/core/capture/flows/packet_queue.h"
 #include "kernels/core/capture/flows/vlan_watch.h"
@@ -14,7 +15,11 @@
 namespace tfext::capture {
 namespace {
 
-class FlowTracker : public Tracker {
+Sighting SightingOf(const Packet& packet, const Headers& headers, int64_t time) {
+  return {time, packet.wire_length, static_cast<uint32_t>(std::max(headers.tcp_flags, 0))};
+}
+
+class FlowTracker final : public Tracker {
  public:
   FlowTracker(FlowOptions options, Tunnels tunnels, engine::Shard shard)
       : options_(std::move(options)), tunnels_(TunnelsOfFlows(tunnels)), shard_(shard) {}
@@ -23,8 +28,7 @@ class FlowTracker : public Tracker {
     Decode(packet, tunnels_, &headers_);
     NoteUndecoded(headers_);
     if (!headers_.is_ip()) return Advance(time);
-    const Sighting sighting{time, packet.wire_length,
-                            static_cast<uint32_t>(std::max(headers_.tcp_flags, 0))};
+    const Sighting sighting = SightingOf(packet, headers_, time);
     if (!headers_.fragment && options_.first_bytes.length() == 0) {
       return FindDirection(headers_, Queue(sighting));
     }
@@ -43,7 +47,19 @@ class FlowTracker : public Tracker {
     if (std::string* bytes = Count(direction, sighting)) AppendExcerpt(packet, bytes);
   }
 
-  void Advance(int64_t time) final {
+  NewDigests Digests() const override {
+    return options_.first_bytes.length() == 0 ? Digested::For(tunnels_) : nullptr;
+  }
+
+  int64_t AddRun(const PacketRun& run) override {
+    while (queue_.size() > 0) CountOldestQueued();
+    return Digested::InStages(
+        run, [this](const Queued& packet) { open_.PrefetchSlot(packet.hash); },
+        [this](const Queued& packet) { PrefetchFlow(packet); },
+        [this](const Queued& packet) { CountQueued(packet); });
+  }
+
+  void Advance(int64_t time) override {
     while (queue_.size() > 0) CountOldestQueued();
     Expire(time);
   }
@@ -93,6 +109,8 @@ class FlowTracker : public Tracker {
 
  private:
   using Table = RecencyMap<FlowKey, Flow>;
+  using Digested = FlowDigests<Sighting, SightingOf, Table>;
+  using Queued = Digested::Queued;
 
   // A fragment, with its excerpt.
   using Waiting = std::pair<Sighting, std::string>;
@@ -109,11 +127,11 @@ class FlowTracker : public Tracker {
     if (queue_.is_full()) CountOldestQueued();
     auto& added = queue_.Push(open_);
     added.sighting = sighting;
-    if (const auto* const earlier = queue_.OfAge(3)) PrefetchFlow(*earlier);
+    if (const Queued* const earlier = queue_.OfAge(3)) PrefetchFlow(*earlier);
     return &added.direction;
   }
 
-  void PrefetchFlow(const PacketQueue<Sighting>::Packet& packet) const {
+  void PrefetchFlow(const Queued& packet) const {
     const Table::Pair* const pair = open_.Guess(packet.hash);
     if (pair == nullptr) return;
     const Flow& flow = pair->second;
@@ -122,10 +140,11 @@ class FlowTracker : public Tracker {
     Prefetch(side, side + 1);
   }
 
-  void CountOldestQueued() {
-    const auto& [direction, sighting, hash] = queue_.Pop(open_);
-    Expire(sighting.time);
-    Count(direction, sighting, hash);
+  void CountOldestQueued() { CountQueued(queue_.Pop(open_)); }
+
+  void CountQueued(const Queued& packet) {
+    Expire(packet.sighting.time);
+    Count(packet.direction, packet.sighting, packet.hash);
   }
 
   void Expire(int64_t time) {

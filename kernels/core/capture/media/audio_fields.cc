@@ -29,7 +29,7 @@ AudioField SampleField(const char* name) {
   const auto with_channels = [](int64_t samples) {
     return kChannels == 1 ? batch::Shape{samples} : batch::Shape{samples, kChannels};
   };
-  const auto emit = [=](const std::deque<AudioRow>& rows, batch::RowWriter* writer) -> Status {
+  const auto emit = [=](const RecyclingDeque<AudioRow>& rows, batch::RowWriter* writer) -> Status {
     const auto length = [&](size_t row) { return rows[row].clip.length; };
     int64_t total = 0;
     for (size_t row = 0; row < writer->rows(); ++row) total += length(row);
@@ -62,7 +62,7 @@ AudioField SampleField(const char* name, bool per_call) {
 std::vector<AudioField> AudioFields(bool per_call) {
   using F = AudioField;
   using Row = const AudioRow&;
-  std::vector<F> fields = StreamFields<AudioRow>();
+  std::vector<F> fields = StreamFields<F>();
   fields.insert(
       fields.end(),
       {

@@ -25,7 +25,7 @@ struct AudioRow {
   ReceptionCounts counts{};
 };
 
-using AudioField = batch::Field<std::deque<AudioRow>>;
+using AudioField = batch::Field<RecyclingDeque<AudioRow>>;
 
 // Every field of a stream, a call or a chunk. A call's samples come in pairs.
 std::vector<AudioField> AudioFields(bool per_call);

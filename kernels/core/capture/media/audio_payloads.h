@@ -10,10 +10,11 @@
 #include <vector>
 
 #include "kernels/core/capture/media/payload_format.h"
+#include "kernels/core/capture/media/recycling.h"
 
 namespace tfext::capture {
 
-using Samples = std::vector<int16_t>;
+using Samples = std::vector<int16_t, Recycling<int16_t>>;
 
 // What a decoder takes in one step.
 struct CodedFrame {

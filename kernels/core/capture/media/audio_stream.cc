@@ -115,7 +115,7 @@ void AudioStream::Close(const Context& context) {
   track_ = {};
 }
 
-void AudioStream::Deliver(Clip clip, const Context& context) {
+void AudioStream::Deliver(Clip&& clip, const Context& context) {
   if (const int64_t refused = track_.TakeRefusedFrames(); refused > 0) {
     const std::string_view name = FactsOf(codec_).name;
     context.stream.Undecoded(Cat("damaged ", name), refused, "frames of ", name,

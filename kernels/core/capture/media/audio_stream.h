@@ -21,7 +21,7 @@ class AudioStream {
     // The clips go to the conversation, under the stream's number, or without one to the rows.
     Conversation* conversation;
     int64_t number;
-    std::deque<AudioRow>* rows;
+    RecyclingDeque<AudioRow>* rows;
   };
 
   // Where a stream's audio goes when it is mixed.
@@ -55,7 +55,7 @@ class AudioStream {
   void AddAudio(const RtpPacket& packet, const PayloadFormat& format, Sound sound, int64_t time,
                 const Context& context);
   void LeaveOut(uint8_t payload_type, const PayloadFormat& format, const StreamContext& context);
-  void Deliver(Clip clip, const Context& context);
+  void Deliver(Clip&& clip, const Context& context);
 
   AudioTrack track_;
   // Of the track's first packet of audio, or until then of events.

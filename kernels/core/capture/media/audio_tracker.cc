@@ -178,8 +178,8 @@ class AudioTracker final : public RtpTracker<AudioStream> {
   const engine::Shard shard_;
   Resampler resampler_{&codecs_};
 
-  std::deque<Alarm> alarms_;
-  std::deque<AudioRow> rows_;
+  RecyclingDeque<Alarm> alarms_;
+  RecyclingDeque<AudioRow> rows_;
   // By the hash of the Call-ID, or the pair of ports, or for a single stream its number.
   RecencyMap<StreamKey, Conversation> conversations_;
   int64_t calls_ = 0;

@@ -22,7 +22,8 @@ constexpr bool IsPosition(int64_t position) {
 }
 
 // Runs of received samples, by position. They do not overlap. Silence takes no memory.
-using Pieces = std::map<int64_t, Samples>;
+using Pieces =
+    std::map<int64_t, Samples, std::less<>, Recycling<std::pair<const int64_t, Samples>>>;
 
 inline int64_t EndOf(const Pieces::value_type& piece) {
   return piece.first + static_cast<int64_t>(piece.second.size());

@@ -27,7 +27,7 @@ void Conversation::EndStream(int64_t stream, const ReceptionCounts& final_counts
 }
 
 void Conversation::Release(const MixOptions& options, Resampler* resampler,
-                           const StreamContext& context, std::deque<AudioRow>* rows) {
+                           const StreamContext& context, RecyclingDeque<AudioRow>* rows) {
   // Of key presses without audio.
   constexpr uint32_t kUsualRate = 8000;
   while (auto clip = mix.Cut(open_streams == 0, options, resampler)) {

@@ -19,7 +19,7 @@ struct Conversation {
   void EndStream(int64_t stream, const ReceptionCounts& final_counts);
   // Makes rows of what is ready.
   void Release(const MixOptions& options, Resampler* resampler, const StreamContext& context,
-               std::deque<AudioRow>* rows);
+               RecyclingDeque<AudioRow>* rows);
 
   template <typename Self, typename Archive>
   static void Members(Self& self, Archive& archive) {

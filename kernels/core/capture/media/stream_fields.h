@@ -1,7 +1,6 @@
 #ifndef KERNELS_CORE_CAPTURE_MEDIA_STREAM_FIELDS_H_
 #define KERNELS_CORE_CAPTURE_MEDIA_STREAM_FIELDS_H_
 
-#include <deque>
 #include <vector>
 
 #include "kernels/core/batch/field.h"
@@ -10,9 +9,9 @@
 namespace tfext::capture {
 
 // The fields of a row's `head`, which audio and video share.
-template <typename Row>
-std::vector<batch::Field<std::deque<Row>>> StreamFields() {
-  using F = batch::Field<std::deque<Row>>;
+template <typename F>
+std::vector<F> StreamFields() {
+  using Row = typename F::Row;
   return {
       F::Bytes("src_ip", [](const Row& row) { return row.head.key.route[0].ip; }),
       F::Bytes("dst_ip", [](const Row& row) { return row.head.key.route[1].ip; }),

@@ -256,7 +256,7 @@ class VideoTracker final : public RtpTracker<DealtStream> {
 std::vector<VideoField> VideoFields(const VideoOptions& options) {
   using F = VideoField;
   using Row = const VideoRow&;
-  std::vector<F> fields = StreamFields<VideoRow>();
+  std::vector<F> fields = StreamFields<VideoField>();
   fields.push_back(F::Number<int64_t>("timestamp_ns", [](Row row) { return row.time; }));
   fields.push_back(F::Number<bool>("keyframe", [](Row row) { return row.is_key != 0; }));
   fields.push_back(F::Number<bool>("complete", [](Row row) { return row.is_complete != 0; }));

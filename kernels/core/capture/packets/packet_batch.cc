@@ -57,9 +57,36 @@ PacketField PacketBatch::LabelField() { return RowField<int32_t>("label", &Row::
 
 PacketBatch::PacketBatch(const std::vector<PacketField>& fields, Tunnels tunnels,
                          batch::BatchSink* sink)
-    : fields_(fields), headers_(NamesOf(fields), tunnels), bytes_(sink) {
+    : fields_(fields), tunnels_(tunnels), headers_(NamesOf(fields), tunnels), bytes_(sink) {
   for (const PacketField& field : fields) needs_ |= field.needs;
   if ((needs_ & kStrings) != 0) strings_ = sink->NewStringList();
+}
+
+struct PacketBatch::Digested final : PacketDigests {
+  Digested(const std::vector<PacketField>& fields, Tunnels tunnels)
+      : packets(fields, tunnels, nullptr) {}
+
+  void Clear() override { packets.Clear(); }
+  // What has no IP header is counted for the report, which only the source's own batch does.
+  bool Add(const Packet& packet) override { return packets.Add(packet, 0); }
+  void Finish() override { packets.headers_.Flush(); }
+
+  PacketBatch packets;
+};
+
+NewDigests PacketBatch::Digests() const {
+  return [fields = &fields_, tunnels = tunnels_] {
+    return std::make_unique<Digested>(*fields, tunnels);
+  };
+}
+
+void PacketBatch::AddRun(const PacketRun& run, int64_t file_index) {
+  const PacketBatch& from = static_cast<const Digested*>(run.digests)->packets;
+  size_ += static_cast<int64_t>(run.count);
+  for (size_t i = 0; (needs_ & kRow) != 0 && i < run.count; ++i) {
+    rows_.emplace_back(from.rows_[run.first + i]).file_index = static_cast<int32_t>(file_index);
+  }
+  headers_.AddRows(from.headers_, run.first, run.count);
 }
 
 Status PacketBatch::Emit(batch::RowWriter* writer) {

@@ -10,6 +10,7 @@
 
 #include "kernels/core/batch/byte_collector.h"
 #include "kernels/core/batch/row_writer.h"
+#include "kernels/core/capture/container/packet_runs.h"
 #include "kernels/core/capture/decode/header_columns.h"
 
 namespace tfext::capture {
@@ -47,7 +48,8 @@ class PacketBatch {
   bool needs_payloads() const { return (needs_ & (kStrings | kBytes)) != 0; }
   int64_t size() const { return size_; }
 
-  void Add(const Packet& packet, int64_t file_index) {
+  // False if the packet was decoded and has no IP header.
+  bool Add(const Packet& packet, int64_t file_index) {
     ++size_;
     if ((needs_ & kRow) != 0) {
       Row& row = rows_.emplace_back();
@@ -61,8 +63,12 @@ class PacketBatch {
     }
     if (strings_ != nullptr) strings_->Append(packet.data);
     if ((needs_ & kBytes) != 0) bytes_.Append(packet.data);
-    if (!headers_.empty()) headers_.Add(packet);
+    return headers_.empty() || headers_.Add(packet);
   }
+
+  // For a batch that needs no payloads: digests of its fields, and adding a run of those.
+  NewDigests Digests() const;
+  void AddRun(const PacketRun& run, int64_t file_index);
 
   void AddLabelled(const Packet& packet, int64_t file_index, int32_t label) {
     Add(packet, file_index);
@@ -73,10 +79,13 @@ class PacketBatch {
   void Clear();
 
  private:
+  struct Digested;
+
   template <typename T, typename Member>
   static PacketField RowField(const char* name, Member Row::* member, unsigned needs = 0);
 
   const std::vector<PacketField>& fields_;
+  const Tunnels tunnels_;
   unsigned needs_ = 0;
   int64_t size_ = 0;
   std::vector<Row> rows_;

@@ -26,6 +26,8 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
     packets_.ReportTo(context.reporter);
     if (selection.has_subset || selection.has_labels) {
       selector_.emplace(selection, context, options.tunnels);
+    } else if (context.shard.count == 1) {
+      new_digests_ = packets_.Digests();
     }
   }
 
@@ -78,10 +80,15 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
   Step FillFrom(CaptureReader& reader, int64_t limit, engine::Fault* fault) override {
     saved_size_ = reader.saved_size();
     reader.ReadAheadOn(context().workers);
-    if (!packets_.needs_payloads()) reader.ExpectHeadersOnly();
+    if (!packets_.needs_payloads()) tap_.ExpectHeadersOnly(reader, new_digests_);
     if (selector_) return FillSelected(*selector_, reader, limit, fault);
     Packet packet;
     while (rows() < limit) {
+      if (const PacketRun run = reader.NextRun(limit - rows()); run.count > 0) {
+        packets_.AddRun(run, file_index());
+        CountElement(static_cast<int64_t>(run.count));
+        continue;
+      }
       const PacketTap::Result result = tap_.Next(reader, rows() > 0, &packet, fault);
       if (result == PacketTap::Result::kPacket) {
         if (OwnsNext()) packets_.Add(packet, file_index() + reader.merged_file());
@@ -123,6 +130,7 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
   PacketTap tap_;
   PacketBatch packets_;
   std::optional<PacketSelector> selector_;
+  NewDigests new_digests_;
 };
 
 class PacketDataset final : public CaptureDataset {

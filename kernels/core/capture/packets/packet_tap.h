@@ -38,6 +38,11 @@ class PacketTap {
     return Read(reader, packet, fault);
   }
 
+  // CaptureReader::ExpectHeadersOnly(). A filter has to see each packet, so it gets no runs.
+  void ExpectHeadersOnly(CaptureReader& reader, const NewDigests& new_digests) const {
+    filter_ ? reader.ExpectHeadersOnly() : reader.ExpectHeadersOnly(new_digests);
+  }
+
   // After kSilence: whether the rows collected so far are to be released.
   bool IsDue() const { return due_ && Clock::now() >= *due_; }
   void BeginBatch() { due_.reset(); }

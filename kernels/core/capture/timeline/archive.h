@@ -27,6 +27,11 @@ inline constexpr bool kIsContainer = false;
 template <typename T>
 inline constexpr bool kIsContainer<T, std::void_t<typename T::allocator_type>> = true;
 
+template <typename T>
+inline constexpr bool kIsSamples = false;
+template <typename Allocator>
+inline constexpr bool kIsSamples<std::vector<int16_t, Allocator>> = true;
+
 class Saver {
  public:
   explicit Saver(std::string* state) : state_(state) {}
@@ -68,8 +73,7 @@ class Saver {
   void Put(const T& value) {
     if constexpr (std::has_unique_object_representations_v<T>) {
       Append(value, state_);
-    } else if constexpr (std::is_same_v<T, std::string> ||
-                         std::is_same_v<T, std::vector<int16_t>>) {
+    } else if constexpr (std::is_same_v<T, std::string> || kIsSamples<T>) {
       // The bytes that AllFrom() would write, at once.
       Append<uint64_t>(value.size(), state_);
       state_->append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof value[0]);
@@ -127,8 +131,8 @@ class Restorer {
     Repeat([&] { Get(map.Use(GetKey<Key>())->second); });
   }
 
-  template <typename Key, typename Value>
-  void Get(std::map<Key, Value>& map) {
+  template <typename Key, typename... Rest>
+  void Get(std::map<Key, Rest...>& map) {
     Repeat([&] { Get(map[GetKey<Key>()]); });
   }
 

@@ -81,6 +81,12 @@ Timeline::Outcome Timeline::ReadOn(engine::Fault* fault) {
     return Outcome::kGoingOn;
   }
   CaptureReader& reader = *reader_;
+  // A file's first packet comes by itself, for CheckOrder().
+  if (const PacketRun run = reader.NextRun(last_file_ == file_ ? SIZE_MAX : 0); run.count > 0) {
+    last_time_ = tracker_->AddRun(run);
+    bytes_since_snapshot_ += kPacketOverhead * run.count + run.bytes;
+    return Outcome::kGoingOn;
+  }
   Packet packet;
   switch (tap_.Next(reader, rows_ > 0, &packet, fault)) {
     case PacketTap::Result::kPacket:
@@ -117,7 +123,7 @@ Status Timeline::Open() {
                             ? reader.OpenMerged(*context_.files, paths, context_.progress)
                             : reader.Open(*context_.files, paths[file_], context_.progress));
   reader.ReadAheadOn(context_.workers);
-  if (!tracker_->reads_payloads()) reader.ExpectHeadersOnly();
+  if (!tracker_->reads_payloads()) tap_.ExpectHeadersOnly(reader, tracker_->Digests());
   return {};
 }
 

@@ -48,6 +48,10 @@ class Tracker {
   virtual uint32_t GroupOf(int32_t /*file*/) const { return 0; }
   // Whether Add() looks past the headers of most packets.
   virtual bool reads_payloads() const { return true; }
+  // If not: what other threads can prepare of each packet, if anything. AddRun() then stands for
+  // Add() of each packet of a run, and returns the time of the last.
+  virtual NewDigests Digests() const { return nullptr; }
+  virtual int64_t AddRun(const PacketRun& /*run*/) { return 0; }
 
   virtual size_t finished() const = 0;
   // Adds the wanted fields of the first writer->rows() finished rows.
