@@ -54,6 +54,7 @@ def files(request, tmp_path_factory):
     ("name", "options"),
     [
         ("PcapDataset", {"fields": FIELDS}),
+        ("PcapDataset", {"fields": ["data", "bytes"]}),
         ("PcapDataset", {"fields": ["timestamp"], "shard": (1, 3)}),
         ("PcapDataset", {"fields": FIELDS, "filter": "udp"}),
         ("FlowDataset", {"first_packets": 3, **FLOWS}),

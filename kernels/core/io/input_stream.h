@@ -43,8 +43,8 @@ class InputStream {
   // Only the second, for a caller that keeps the workers busy by itself.
   void DecompressAheadOn(const Workers& workers) { may_decompress_ahead_ = workers.count > 1; }
 
-  // Has each chunk that is read ahead studied, for a caller that looks only at the first bytes of
-  // each item. `new_study` is called once, when reading ahead begins.
+  // Has each chunk that is read ahead studied. PrefetchAhead() then fetches only the first bytes
+  // of items. `new_study` is called once, when reading ahead begins.
   void StudyChunks(std::function<ChunkStudy()> new_study) { new_study_ = std::move(new_study); }
   // Of the chunk that is the window, or null. Valid as long as the window.
   const ChunkNotes* notes() const { return notes_.get(); }

@@ -72,9 +72,9 @@ void CaptureReader::ReadAheadOn(const Workers& workers) {
   input_.ReadAheadOn(workers);
 }
 
-void CaptureReader::ExpectHeadersOnly(const NewDigests& new_digests) {
-  if (std::exchange(expects_headers_only_, true)) return;
-  if (merger_) return merger_->ExpectHeadersOnly();
+void CaptureReader::StudyAhead(const NewDigests& new_digests) {
+  if (std::exchange(studies_ahead_, true)) return;
+  if (merger_) return merger_->StudyAhead();
   input_.StudyChunks([this, new_digests] { return container_->NewStudy(new_digests); });
 }
 

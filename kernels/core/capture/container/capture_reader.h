@@ -30,9 +30,9 @@ class CaptureReader {
                     io::Progress progress = nullptr);
 
   void ReadAheadOn(const Workers& workers);
-  // Says that payloads will seldom be looked at. It changes only the speed. With `new_digests`,
-  // NextRun() may then have packets.
-  void ExpectHeadersOnly(const NewDigests& new_digests = nullptr);
+  // Has the threads that read ahead find the packets. With `new_digests`, NextRun() may then have
+  // some. Without, it pays only if payloads will seldom be looked at.
+  void StudyAhead(const NewDigests& new_digests = nullptr);
 
   Step Next(Packet* packet, Status* fault) {
     return merger_ ? NextMerged(packet, fault) : container_->Next(packet, fault);
@@ -71,7 +71,7 @@ class CaptureReader {
   std::unique_ptr<Container> container_;
   std::unique_ptr<Merger> merger_;
   bool is_stream_ = false;
-  bool expects_headers_only_ = false;
+  bool studies_ahead_ = false;
   mutable size_t saved_size_ = 0;
 };
 

@@ -90,7 +90,7 @@ Status Merger::OpenCurrent(int64_t file) {
   auto input = std::make_unique<Input>();
   TFEXT_RETURN_IF_ERROR(input->reader.Open(files_, paths_[file], progress_));
   if (workers_ != nullptr && waiting_.size() < kMaxReadAhead) input->reader.ReadAheadOn(*workers_);
-  if (expects_headers_only_) input->reader.ExpectHeadersOnly();
+  if (studies_ahead_) input->reader.StudyAhead();
   input->turn.second = file;
   current_ = std::move(input);
   return {};

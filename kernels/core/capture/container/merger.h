@@ -25,7 +25,7 @@ class Merger {
 
   // These two apply to the files that are opened from now on.
   void ReadAheadOn(const Workers& workers) { workers_ = &workers; }
-  void ExpectHeadersOnly() { expects_headers_only_ = true; }
+  void StudyAhead() { studies_ahead_ = true; }
 
   Step Next(Packet* packet, Status* fault);
 
@@ -62,7 +62,7 @@ class Merger {
   const std::vector<std::string>& paths_;
   io::Progress progress_;
   const Workers* workers_ = nullptr;
-  bool expects_headers_only_ = false;
+  bool studies_ahead_ = false;
 
   // The files in the order of their first packets, and how many of them have been opened.
   std::vector<Turn> starts_;

@@ -39,7 +39,7 @@ Reading Read(const std::string& content, int threads) {
   CaptureReader reader;
   EXPECT_TRUE(reader.Open(files, "f").ok());
   reader.ReadAheadOn(workers);
-  reader.ExpectHeadersOnly([] { return std::make_unique<Descriptions>(); });
+  reader.StudyAhead([] { return std::make_unique<Descriptions>(); });
   Reading reading;
   std::vector<std::string>& steps = reading.steps;
   Packet packet;

@@ -59,6 +59,7 @@ PacketBatch::PacketBatch(const std::vector<PacketField>& fields, Tunnels tunnels
                          batch::BatchSink* sink)
     : fields_(fields), tunnels_(tunnels), headers_(NamesOf(fields), tunnels), bytes_(sink) {
   for (const PacketField& field : fields) needs_ |= field.needs;
+  if (sink == nullptr) needs_ &= ~(kStrings | kBytes);
   if ((needs_ & kStrings) != 0) strings_ = sink->NewStringList();
 }
 
@@ -66,12 +67,20 @@ struct PacketBatch::Digested final : PacketDigests {
   Digested(const std::vector<PacketField>& fields, Tunnels tunnels)
       : packets(fields, tunnels, nullptr) {}
 
-  void Clear() override { packets.Clear(); }
+  void Clear() override {
+    packets.Clear();
+    payloads.clear();
+  }
   // What has no IP header is counted for the report, which only the source's own batch does.
-  bool Add(const Packet& packet) override { return packets.Add(packet, 0); }
+  bool Add(const Packet& packet) override {
+    payloads.emplace_back(packet.data.data(), packet.data.size());
+    return packets.Add(packet, 0);
+  }
   void Finish() override { packets.headers_.Flush(); }
 
   PacketBatch packets;
+  // They point into the chunk.
+  std::vector<std::string_view> payloads;
 };
 
 NewDigests PacketBatch::Digests() const {
@@ -81,12 +90,25 @@ NewDigests PacketBatch::Digests() const {
 }
 
 void PacketBatch::AddRun(const PacketRun& run, int64_t file_index) {
-  const PacketBatch& from = static_cast<const Digested*>(run.digests)->packets;
+  const auto& digested = *static_cast<const Digested*>(run.digests);
+  const PacketBatch& from = digested.packets;
   size_ += static_cast<int64_t>(run.count);
   for (size_t i = 0; (needs_ & kRow) != 0 && i < run.count; ++i) {
     rows_.emplace_back(from.rows_[run.first + i]).file_index = static_cast<int32_t>(file_index);
   }
   headers_.AddRows(from.headers_, run.first, run.count);
+  if (!needs_payloads()) return;
+  const std::string_view* const payloads = &digested.payloads[run.first];
+  // Another core has the bytes, so they are fetched some way ahead of the copy.
+  constexpr ptrdiff_t kAhead = 2048;
+  const char* fetched = payloads[0].data();
+  const char* const end = payloads[run.count - 1].data();
+  for (size_t i = 0; i < run.count; ++i) {
+    for (; end - fetched > 64 && fetched - payloads[i].data() < kAhead; fetched += 64) {
+      __builtin_prefetch(fetched);
+    }
+    AddPayload(payloads[i]);
+  }
 }
 
 Status PacketBatch::Emit(batch::RowWriter* writer) {

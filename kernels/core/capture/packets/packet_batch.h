@@ -40,7 +40,7 @@ class PacketBatch {
   static std::vector<PacketField> AllFields();
   static PacketField LabelField();
 
-  // `fields` and `sink` must outlive the batch.
+  // `fields` and `sink` must outlive the batch. Without a sink it keeps no payloads.
   PacketBatch(const std::vector<PacketField>& fields, Tunnels tunnels, batch::BatchSink* sink);
 
   void ReportTo(Reporter* reporter) { headers_.ReportTo(reporter); }
@@ -61,12 +61,11 @@ class PacketBatch {
       row.interface = packet.interface;
       row.file_index = static_cast<int32_t>(file_index);
     }
-    if (strings_ != nullptr) strings_->Append(packet.data);
-    if ((needs_ & kBytes) != 0) bytes_.Append(packet.data);
+    AddPayload(packet.data);
     return headers_.empty() || headers_.Add(packet);
   }
 
-  // For a batch that needs no payloads: digests of its fields, and adding a run of those.
+  // Digests for these fields, and adding a run of those.
   NewDigests Digests() const;
   void AddRun(const PacketRun& run, int64_t file_index);
 
@@ -80,6 +79,11 @@ class PacketBatch {
 
  private:
   struct Digested;
+
+  void AddPayload(std::string_view payload) {
+    if (strings_ != nullptr) strings_->Append(payload);
+    if ((needs_ & kBytes) != 0) bytes_.Append(payload);
+  }
 
   template <typename T, typename Member>
   static PacketField RowField(const char* name, Member Row::* member, unsigned needs = 0);

@@ -26,7 +26,7 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
     packets_.ReportTo(context.reporter);
     if (selection.has_subset || selection.has_labels) {
       selector_.emplace(selection, context, options.tunnels);
-    } else if (context.shard.count == 1) {
+    } else if (context.shard.count == 1 && !merges_ && tap_.allows_runs()) {
       new_digests_ = packets_.Digests();
     }
   }
@@ -80,7 +80,7 @@ class PacketSource final : public engine::FileSource<CaptureReader> {
   Step FillFrom(CaptureReader& reader, int64_t limit, engine::Fault* fault) override {
     saved_size_ = reader.saved_size();
     reader.ReadAheadOn(context().workers);
-    if (!packets_.needs_payloads()) tap_.ExpectHeadersOnly(reader, new_digests_);
+    if (new_digests_ || !packets_.needs_payloads()) reader.StudyAhead(new_digests_);
     if (selector_) return FillSelected(*selector_, reader, limit, fault);
     Packet packet;
     while (rows() < limit) {

@@ -38,10 +38,8 @@ class PacketTap {
     return Read(reader, packet, fault);
   }
 
-  // CaptureReader::ExpectHeadersOnly(). A filter has to see each packet, so it gets no runs.
-  void ExpectHeadersOnly(CaptureReader& reader, const NewDigests& new_digests) const {
-    filter_ ? reader.ExpectHeadersOnly() : reader.ExpectHeadersOnly(new_digests);
-  }
+  // Whether packets may be taken from the reader in runs, past the tap. A filter has to see each.
+  bool allows_runs() const { return !filter_; }
 
   // After kSilence: whether the rows collected so far are to be released.
   bool IsDue() const { return due_ && Clock::now() >= *due_; }

@@ -123,7 +123,8 @@ Status Timeline::Open() {
                             ? reader.OpenMerged(*context_.files, paths, context_.progress)
                             : reader.Open(*context_.files, paths[file_], context_.progress));
   reader.ReadAheadOn(context_.workers);
-  if (!tracker_->reads_payloads()) tap_.ExpectHeadersOnly(reader, tracker_->Digests());
+  if (!tracker_->reads_payloads())
+    reader.StudyAhead(tap_.allows_runs() ? tracker_->Digests() : nullptr);
   return {};
 }
 
