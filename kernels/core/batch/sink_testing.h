@@ -19,10 +19,13 @@ class TestSink : public ArraySink {
       : ArraySink(/*wants_row_splits=*/false), filler_(filler), max_bytes_(max_bytes) {}
 
   Status Allocate(Type type, const Shape& shape, void** data) override {
-    if (CountElements(shape) * SizeOf(type) <= max_bytes_) {
-      return ArraySink::Allocate(type, shape, data);
+    if (CountElements(shape) * SizeOf(type) > max_bytes_) {
+      return {Code::kResourceExhausted, "too large for a test"};
     }
-    return {Code::kResourceExhausted, "too large for a test"};
+    if (type == Type::kString) return ArraySink::Allocate(type, shape, data);
+    const Reservation memory = Reserve(type, CountElements(shape));
+    *data = memory.data;
+    return ArraySink::Adopt(memory, shape);
   }
 
   Reservation Reserve(Type type, int64_t elements) override {

@@ -71,7 +71,8 @@ class GzipDecoder final : public Decompressor {
       if (result_ == ISAL_DECOMP_OK) part_ = Part::kBody;
     }
     if (part_ == Part::kBody) result_ = isal_inflate(&state_);
-    input->remove_prefix(offered - state_.avail_in);
+    // After damage, the library may leave a count that has wrapped around.
+    if (result_ >= 0) input->remove_prefix(offered - state_.avail_in);
     *written = room - state_.avail_out;
     if (result_ >= 0 && state_.block_state == ISAL_BLOCK_FINISH) part_ = Part::kBetween;
   }

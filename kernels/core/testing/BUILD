@@ -11,6 +11,7 @@ cc_library(
     deps = [
         "//kernels/core/base",
         "//kernels/core/io",
+        "@isal//:in_its_prefix",
         "@zlib",
         "@zstd",
     ],

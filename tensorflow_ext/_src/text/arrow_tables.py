@@ -120,8 +120,12 @@ class _ParquetTable(_FileTable):
         self, path: str, reader: FileReader, partitions: Mapping[str, str], sources: Sequence[Any]
     ) -> None:
         super().__init__(path, reader)
-        file = pq.ParquetFile(self._open())
-        self._metadata, schema = file.metadata, file.schema_arrow
+        self._metadata = pq.read_metadata(self._open())
+        # Spark's INT96 timestamps hold microseconds. As nanoseconds, the year 9999 would wrap around.
+        is_from_spark = b"org.apache.spark.version" in (self._metadata.metadata or ())
+        self._int96_unit = "us" if is_from_spark else "ns"
+        file = self._file()
+        schema = file.schema_arrow
         self._selection = Selection(schema, partitions, sources)
         wanted = [field.path for field in self._selection.fields if field.path]
         leaves = [path for i, field in enumerate(schema) for path in _leaves(field.type, (i,))]
@@ -151,14 +155,20 @@ class _ParquetTable(_FileTable):
                 self.parts.append((group.num_rows, size))
                 self._groups.append(number)
 
+    def _file(self, **options: Any) -> Any:
+        return pq.ParquetFile(
+            self._open(),
+            metadata=self._metadata,
+            coerce_int96_timestamp_unit=self._int96_unit,
+            **options,
+        )
+
     def batches(self, part: int, batch_bytes: int) -> Iterator[Any]:
         rows, size = self.parts[part]
         batch_rows = min(max(batch_bytes * rows // max(size, 1), _FEWEST_ROWS), _MOST_ROWS)
         with _as_damage():
             group = self._metadata.row_group(self._groups[part])
-            file = pq.ParquetFile(
-                self._open(),
-                metadata=self._metadata,
+            file = self._file(
                 read_dictionary=[
                     i for i in self._strings if _has_few_words(group.column(i), batch_rows)
                 ],

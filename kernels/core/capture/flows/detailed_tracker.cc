@@ -89,7 +89,7 @@ class DetailedTracker final : public Tracker {
   bool reads_payloads() const override { return names_.is_wanted(); }
   size_t finished() const override { return finished_.size(); }
 
-  Status Emit(batch::RowWriter* writer) const override {
+  Status Emit(batch::RowWriter* writer) override {
     return batch::EmitFields(options_.fields, finished_, writer);
   }
 

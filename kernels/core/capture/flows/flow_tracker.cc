@@ -81,7 +81,7 @@ class FlowTracker final : public Tracker {
 
   size_t finished() const override { return finished_.size(); }
 
-  Status Emit(batch::RowWriter* writer) const override {
+  Status Emit(batch::RowWriter* writer) override {
     return batch::EmitFields(options_.fields, finished_, writer);
   }
 

@@ -39,7 +39,7 @@ class AudioTracker final : public RtpTracker<AudioStream> {
 
   size_t finished() const override { return rows_.size(); }
 
-  Status Emit(batch::RowWriter* writer) const override {
+  Status Emit(batch::RowWriter* writer) override {
     return batch::EmitFields(fields_, rows_, writer);
   }
 

@@ -49,7 +49,7 @@ class RtpTracker : public Tracker, private Switchboard::Receiver {
     switchboard_.Add(packet, time);
   }
 
-  void Advance(int64_t time) final {
+  void Advance(int64_t time) override {
     clock_.Guess(time);
     Expire();
   }

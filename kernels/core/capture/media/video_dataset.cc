@@ -62,7 +62,8 @@ class VideoDataset final : public TimelineDataset {
   }
 
   std::unique_ptr<Tracker> NewTracker(const engine::SourceContext& context) const override {
-    return NewVideoTracker(video_, capture().tunnels, context.shard, context.reporter);
+    return NewVideoTracker(video_, capture().tunnels, context.shard, context.reporter,
+                           context.workers);
   }
 
   std::string TrackerDescription() const override {

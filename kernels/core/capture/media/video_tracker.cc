@@ -31,22 +31,40 @@ struct DealtStream {
 class VideoTracker final : public RtpTracker<DealtStream> {
  public:
   VideoTracker(const VideoOptions& options, Tunnels tunnels, engine::Shard shard,
-               Reporter* reporter)
-      : RtpTracker(options.media, tunnels, reporter), options_(options), shard_(shard) {}
+               Reporter* reporter, Workers workers)
+      : RtpTracker(options.media, tunnels, reporter),
+        options_(options),
+        shard_(shard),
+        workers_(std::move(workers)) {}
+
+  // Nobody waits for a packet that has not come, so no frame is kept back.
+  void Advance(int64_t time) override {
+    RtpTracker::Advance(time);
+    Play(&rows_);
+  }
 
   bool CloseOne() override {
     const size_t before = rows_.size();
-    Play();
+    Play(&rows_);
     return rows_.size() > before || RtpTracker::CloseOne();
   }
 
   size_t finished() const override { return rows_.size(); }
 
-  Status Emit(batch::RowWriter* writer) const override {
-    for (const VideoField& field : options_.fields) {
-      TFEXT_RETURN_IF_ERROR(field.emit ? field.emit(rows_, writer) : EmitFrames(writer));
-    }
-    return {};
+  // Meanwhile, another thread decodes the next frame. That changes when rows are ready, and never
+  // their order.
+  Status Emit(batch::RowWriter* writer) override {
+    const bool looks_ahead = options_.decode && !queue_.empty() && rows_.size() == writer->rows();
+    Status status;
+    std::deque<VideoRow> next;
+    ParallelFor(workers_, looks_ahead ? 2 : 1, [&](size_t task) {
+      if (looks_ahead && task == 0) return Play(&next);
+      for (const VideoField& field : options_.fields) {
+        if (status.ok()) status = field.emit ? field.emit(rows_, writer) : EmitFrames(writer);
+      }
+    });
+    for (VideoRow& row : next) rows_.push_back(std::move(row));
+    return status;
   }
 
   void Drop(size_t rows) override {
@@ -128,7 +146,7 @@ class VideoTracker final : public RtpTracker<DealtStream> {
     counters_.bytes_since_check += packet.payload.size();
     With(entry,
          [&](VideoStream& stream, const auto& context) { stream.Add(packet, time, context); });
-    Play();
+    PlayIfManyWait();
   }
 
   void OnClose(Entry entry) override {
@@ -156,20 +174,26 @@ class VideoTracker final : public RtpTracker<DealtStream> {
         bytes += player.held_bytes();
       }
     }
-    Play();
+    PlayIfManyWait();
+  }
+
+  // Some frames are kept back, so that Emit() has a next one to decode.
+  void PlayIfManyWait() {
+    constexpr size_t kKeptBack = 16;
+    if (!options_.decode || queue_.size() > kKeptBack) Play(&rows_);
   }
 
   // Works until there is one more row. Decoded frames are large, so the others wait as they are.
-  void Play() {
-    for (const size_t before = rows_.size(); rows_.size() == before;) {
-      if (Show()) continue;
+  void Play(std::deque<VideoRow>* rows) {
+    for (const size_t before = rows->size(); rows->size() == before;) {
+      if (Show(rows)) continue;
       if (queue_.empty()) return;
       QueuedFrame& frame = queue_.front();
       if (options_.decode) {
         if (!Feed(&frame)) continue;
       } else if (!frame.data.empty()) {
         FrameFacts& facts = frame.facts;
-        rows_.push_back({std::move(facts.head),
+        rows->push_back({std::move(facts.head),
                          facts.time,
                          facts.is_key,
                          facts.is_complete,
@@ -202,7 +226,7 @@ class VideoTracker final : public RtpTracker<DealtStream> {
   }
 
   // Takes a frame from the player that was last fed. False if it has none.
-  bool Show() {
+  bool Show(std::deque<VideoRow>* rows) {
     const auto entry = players_.find(counters_.playing);
     if (entry == players_.end()) return false;
     VideoPlayer& player = entry->second;
@@ -219,7 +243,7 @@ class VideoTracker final : public RtpTracker<DealtStream> {
     auto& [facts, picture] = *shown;
     if (options_.fps != 0 && !player.Keeps(facts.time, options_.fps)) return true;
     const bool is_scaled = options_.height != 0;
-    rows_.push_back({std::move(facts.head),
+    rows->push_back({std::move(facts.head),
                      facts.time,
                      facts.is_key,
                      facts.is_complete,
@@ -240,6 +264,7 @@ class VideoTracker final : public RtpTracker<DealtStream> {
 
   const VideoOptions options_;
   const engine::Shard shard_;
+  const Workers workers_;
   // The dataset has loaded it.
   const Ffmpeg* const ffmpeg_ = options_.decode ? codecs_.ffmpeg() : nullptr;
   mutable Scaler scaler_;
@@ -268,8 +293,8 @@ std::vector<VideoField> VideoFields(const VideoOptions& options) {
 }
 
 std::unique_ptr<Tracker> NewVideoTracker(const VideoOptions& options, Tunnels tunnels,
-                                         engine::Shard shard, Reporter* reporter) {
-  return std::make_unique<VideoTracker>(options, tunnels, shard, reporter);
+                                         engine::Shard shard, Reporter* reporter, Workers workers) {
+  return std::make_unique<VideoTracker>(options, tunnels, shard, reporter, std::move(workers));
 }
 
 }  // namespace tfext::capture

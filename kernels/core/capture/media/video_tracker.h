@@ -53,7 +53,8 @@ std::vector<VideoField> VideoFields(const VideoOptions& options);
 
 // Makes rows of the frames of RTP streams. Shards take the streams of video in turn.
 std::unique_ptr<Tracker> NewVideoTracker(const VideoOptions& options, Tunnels tunnels,
-                                         engine::Shard shard, Reporter* reporter);
+                                         engine::Shard shard, Reporter* reporter,
+                                         Workers workers = {});
 
 }  // namespace tfext::capture
 

@@ -55,7 +55,7 @@ class Tracker {
 
   virtual size_t finished() const = 0;
   // Adds the wanted fields of the first writer->rows() finished rows.
-  virtual Status Emit(batch::RowWriter* writer) const = 0;
+  virtual Status Emit(batch::RowWriter* writer) = 0;
   virtual void Drop(size_t rows) = 0;
 
   // Leaves out the first `dropped` finished rows.

@@ -49,7 +49,7 @@ std::string RecordOf(const FieldSpec& field, uint8_t choice, const std::string& 
 }
 
 // The batch's outputs, written over `filler`.
-std::string Content(const RecordBatch& records, char filler) {
+std::string Content(RecordBatch& records, char filler) {
   batch::TestSink sink(filler, size_t{1} << 16U);
   return records.Write(false, {}, &sink).ok() ? sink.Described() : "";
 }

@@ -43,14 +43,15 @@ TEST(Buckets, EqualsTheModulo) {
 // Without vectors, and with them if the processor has them.
 class SparseRows : public testing::TestWithParam<bool> {
  protected:
-  static batch::TestSink Parse(const std::vector<std::string_view>& rows, batch::Layout layout,
-                               batch::Type type) {
+  static std::unique_ptr<batch::TestSink> Parse(const std::vector<std::string_view>& rows,
+                                                batch::Layout layout, batch::Type type) {
     RowFormat format;
     format.type = type;
     format.vectors = GetParam() && HasVectors();
-    batch::TestSink tensors;
+    auto tensors = std::make_unique<batch::TestSink>();
     const auto new_parser = [&] { return SparseRowParser::For(format); };
-    EXPECT_TRUE(ParseInto(rows, new_parser, {{"", type, {kWidestInBatch}, layout}}, &tensors).ok());
+    EXPECT_TRUE(
+        ParseInto(rows, new_parser, {{"", type, {kWidestInBatch}, layout}}, tensors.get()).ok());
     return tensors;
   }
 };
@@ -68,9 +69,9 @@ TEST_P(SparseRows, SortsStablyAtEveryLengthAndIdWidth) {
         row += Cat(expected.back().first, ":", i, ",");
       }
       std::sort(expected.begin(), expected.end());
-      const batch::TestSink tensors = Parse({row}, batch::Layout::kSparse, batch::Type::kInt64);
-      const auto indices = tensors.Values<int64_t>(0);
-      const auto values = tensors.Values<int64_t>(1);
+      const auto tensors = Parse({row}, batch::Layout::kSparse, batch::Type::kInt64);
+      const auto indices = tensors->Values<int64_t>(0);
+      const auto values = tensors->Values<int64_t>(1);
       for (int64_t i = 0; i < size; ++i) {
         ASSERT_EQ(std::pair(indices[2 * i + 1], values[i]), expected[i]);
       }
@@ -97,7 +98,7 @@ TEST_P(SparseRows, ARowOfEmptyTokensIsRefusedWithinItsRoom) {
 TEST_P(SparseRows, ARepeatNeverHidesNan) {
   const auto matrix =
       Parse({"0:nan,0:1", "0:1,0:nan"}, batch::Layout::kScattered, batch::Type::kFloat32)
-          .Values<float>(0);
+          ->Values<float>(0);
   EXPECT_TRUE(std::isnan(matrix[0]) && std::isnan(matrix[1]));
 }
 
@@ -122,8 +123,9 @@ TEST_P(SparseRows, EqualsFromCharsAtEveryNumberOfDigits) {
     ASSERT_EQ(ParseNumber(number, &doubles.emplace_back()), NumberError::kNone);
     row += Cat(i, ":", number, ",");
   }
-  EXPECT_EQ(Parse({row}, batch::Layout::kSparse, batch::Type::kFloat32).Values<float>(1), floats);
-  EXPECT_EQ(Parse({row}, batch::Layout::kSparse, batch::Type::kFloat64).Values<double>(1), doubles);
+  EXPECT_EQ(Parse({row}, batch::Layout::kSparse, batch::Type::kFloat32)->Values<float>(1), floats);
+  EXPECT_EQ(Parse({row}, batch::Layout::kSparse, batch::Type::kFloat64)->Values<double>(1),
+            doubles);
 }
 
 }  // namespace
