@@ -1,4 +1,4 @@
-"""409,600 rows of 14 integers below 3000, and 26 columns of 8 hex digits that are drawn by Zipf(1.2)
+"""409,600 rows of 14 integers below 3000, and 26 columns of 8 hex digits, drawn by Zipf(1.2)
 from vocabularies of 10 to 10⁶ words. 12% of the cells are empty. That is 110 MB as text, and the
 rates count those bytes for every format. Parquet is pyarrow's default, in row groups of 65,536.
 

@@ -1,7 +1,7 @@
 """Small records reach PyTorch as shuffled batches of 256 tensors, with no worker processes.
 
-The records hold native lists, which is all that the peers parse. The `tfrecord` package shuffles in a
-buffer of 1,024 and is batched by a `DataLoader`. Grain reads an uncompressed ArrayRecord file in
+The records hold native lists, which is all that the peers parse. The `tfrecord` package shuffles in
+a buffer of 1,024 and is batched by a `DataLoader`. Grain reads an uncompressed ArrayRecord file in
 random order without threads, which is its quickest, and parses each record with protobuf.
 Each peer is measured if it is installed.
 """
@@ -49,19 +49,19 @@ def _write(path: Path, records: list[bytes]) -> str:
     return str(path)
 
 
-def _ours(path: Path, records: list[bytes]) -> Iterable[Any]:
+def _ours(path: Path, records: list[bytes]) -> Any:
     source = tfe.numpy.RecordDataset(_write(path, records), _BATCH, shuffle=True)
     return DataLoader(source.to_torch(), batch_size=None)
 
 
-def _tfrecord(path: Path, records: list[bytes]) -> Iterable[Any]:
+def _tfrecord(path: Path, records: list[bytes]) -> Any:
     from tfrecord.torch.dataset import TFRecordDataset
 
     source = TFRecordDataset(_write(path, records), None, _KINDS, shuffle_queue_size=1024)
     return DataLoader(source, batch_size=_BATCH)
 
 
-def _grain(path: Path, records: list[bytes]) -> Iterable[Any]:
+def _grain(path: Path, records: list[bytes]) -> Any:
     import grain
     from array_record.python.array_record_module import ArrayRecordWriter
 
@@ -78,8 +78,7 @@ def _grain(path: Path, records: list[bytes]) -> Iterable[Any]:
     source = grain.MapDataset.source(grain.sources.ArrayRecordDataSource(str(path)))
     batches = source.shuffle(0).map(parse).batch(_BATCH)
     tensors = batches.map(lambda batch: {key: torch.from_numpy(x) for key, x in batch.items()})
-    loader: Iterable[Any] = tensors.to_iter_dataset(grain.ReadOptions(0, 0))
-    return loader
+    return tensors.to_iter_dataset(grain.ReadOptions(0, 0))
 
 
 def _in_order(loader: Iterable[Any]) -> Any:
@@ -95,7 +94,7 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     records = _records(max(int(60_000 * scale), 12))
     few, loader = records[: len(records) // 12], _ours(folder / "ours", records)
     ours = Contestant(partial(drain, loader), len(records) / 1e3)
-    peers: dict[str, Callable[[Path, list[bytes]], Iterable[Any]]] = {
+    peers: dict[str, Callable[[Path, list[bytes]], Any]] = {
         "tfrecord": _tfrecord,
         "Grain": _grain,
     }

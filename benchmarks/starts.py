@@ -1,7 +1,7 @@
 """What a job pays before it is under way.
 
-For a cold cache, `posix_fadvise` drops the files from memory before each pass. The peer reads the same
-cold files into a small buffer. A virtual disk may have a cache of its own.
+For a cold cache, `posix_fadvise` drops the files from memory before each pass. The peer reads the
+same cold files into a small buffer. A virtual disk may have a cache of its own.
 
 The next rows start a new Python, and end at its first batch of small records. Their peer imports
 TensorFlow and takes one batch of a `TFRecordDataset`, unparsed.

@@ -14,7 +14,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 # Hatchling loads this file by path, so its folder is not importable yet.
 sys.path.insert(0, str(Path(__file__).parent))
 
-from tfe_build import tensorflows, tools
+from tfe_build import licences, tensorflows, tools
 from tfe_build.bazel import Bazel
 
 
@@ -35,7 +35,8 @@ class BazelBuildHook(BuildHookInterface):  # type: ignore[type-arg]
         scratch = Path(self._scratch.name)
         editable = version == "editable"
         with _without_traceback():
-            libraries = Bazel(scratch=scratch).build_libraries(
+            bazel = Bazel(scratch=scratch)
+            libraries = bazel.build_libraries(
                 tools.ROOT / "tensorflow_ext" if editable else scratch
             )
         # Narrows the range in pyproject.toml to the releases that this wheel holds.
@@ -45,6 +46,8 @@ class BazelBuildHook(BuildHookInterface):  # type: ignore[type-arg]
         if not editable:
             for library in libraries:
                 build_data["force_include"][str(library)] = f"tensorflow_ext/{library.name}"
+            for file, name in licences.notices(bazel.variables):
+                build_data["force_include"][str(file)] = f"tensorflow_ext/licences/{name}"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         """Removes Bazel's output tree."""

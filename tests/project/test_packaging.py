@@ -66,6 +66,8 @@ print(tfe.__file__, tfe.trans_csv_kv2dense(batch["row"], 2).numpy())
     assert output.strip() == f"{tmp_path}/site/tensorflow_ext/__init__.py [[0.  2.5]]"
     libraries = list((tmp_path / "site" / "tensorflow_ext").glob("*.so"))
     assert len(libraries) == 2
+    if tools.find_conda() is not None:
+        assert "Intel" in (libraries[0].parent / "licences" / "isa-l" / "LICENSE").read_text()
     for library in libraries:
         dynamic = run("readelf", "-d", library)
         assert set(re.findall(r"PATH.*\[(.*)\]", dynamic)) <= {"$ORIGIN"}

@@ -61,7 +61,8 @@ void ParallelFor(const Workers& workers, size_t tasks, const std::function<void(
       }
     }
     const std::lock_guard lock(shared->mutex);
-    if ((shared->done += done) == tasks) shared->finished.notify_one();
+    shared->done += done;
+    if (shared->done == tasks) shared->finished.notify_one();
   };
   try {
     for (size_t i = 1; i < threads; ++i) workers.schedule(work);

@@ -121,7 +121,7 @@ class _ParquetTable(_FileTable):
     ) -> None:
         super().__init__(path, reader)
         self._metadata = pq.read_metadata(self._open())
-        # Spark's INT96 timestamps hold microseconds. As nanoseconds, the year 9999 would wrap around.
+        # Spark's INT96 timestamps hold microseconds. As nanoseconds, the year 9999 would wrap.
         is_from_spark = b"org.apache.spark.version" in (self._metadata.metadata or ())
         self._int96_unit = "us" if is_from_spark else "ns"
         file = self._file()

@@ -51,8 +51,10 @@ Reading Read(const std::string& content, int threads) {
           &static_cast<const Descriptions*>(run.digests)->texts[run.first];
       steps.insert(steps.end(), first, first + run.count);
       reading.in_runs += run.count;
-    } else if ((step = reader.Next(&packet, &fault)) != Step::kEnd) {
-      steps.push_back(step == Step::kItem ? Described(packet) : fault.message());
+    } else {
+      step = reader.Next(&packet, &fault);
+      if (step != Step::kEnd)
+        steps.push_back(step == Step::kItem ? Described(packet) : fault.message());
     }
   }
   return reading;
@@ -70,7 +72,7 @@ std::vector<std::string> Payloads(std::mt19937* random, size_t count) {
 }
 
 TEST(PacketRuns, GiveThePacketsFaultsAndStatesOfOneThread) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   size_t in_runs = 0;
   for (int round = 0; round < 12; ++round) {
     const std::vector<std::string> payloads = Payloads(&random, 4000);
@@ -89,7 +91,7 @@ TEST(PacketRuns, GiveThePacketsFaultsAndStatesOfOneThread) {
 }
 
 TEST(PacketRuns, DoNotKeepTheInterfacesOfAnEarlierSection) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
   const std::string first = PcapngOf(Payloads(&random, 3000));
   std::string second = first;
   second[36] = 101;  // The link type.

@@ -1,10 +1,15 @@
 #include "kernels/core/capture/media/recycling.h"
 
-#include <sanitizer/asan_interface.h>
-
 #include <array>
 #include <new>
 #include <utility>
+
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#endif
 
 namespace tfext::capture {
 namespace {

@@ -23,7 +23,9 @@ struct Recycling {
 
   // NOLINTBEGIN(bugprone-sizeof-expression): a deque also allocates pointers.
   T* allocate(size_t count) { return static_cast<T*>(TakeBlock(count * sizeof(T))); }
-  void deallocate(T* block, size_t count) { GiveBlock(block, count * sizeof(T)); }
+  void deallocate(T* block, size_t count) {
+    GiveBlock(static_cast<void*>(block), count * sizeof(T));
+  }
   // NOLINTEND(bugprone-sizeof-expression)
 
   bool operator==(const Recycling& /*other*/) const { return true; }

@@ -37,7 +37,7 @@ class RandomCells {
 };
 
 TEST(HashCells, GivesEachCellsFingerprint) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (size_t round = 0; round < 400; ++round) {
     const RandomCells table(&random, "ab0\xff\x80", round % 40);
     const CellRun cells = table.run();
@@ -61,7 +61,7 @@ TYPED_TEST_SUITE(ScanCellsOf, NumberTypes);
 
 TYPED_TEST(ScanCellsOf, ReadsWhatParseNumberReadsOrLeavesItToThat) {
   if (!HasVectors()) GTEST_SKIP();
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
   const TypeParam fallback = 42;
   for (size_t round = 0; round < 400; ++round) {
     const bool has_digits_only = round % 3 == 0;
