@@ -9,6 +9,8 @@ Each peer is measured if it is installed.
 from __future__ import annotations
 
 import importlib.util
+import subprocess
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -20,7 +22,7 @@ import torch
 from torch.utils.data import DataLoader
 
 import tensorflow_ext as tfe
-from benchmarks.timing import Comparison, Contestant, drain, wanted
+from benchmarks.timing import Comparison, Contestant, Seconds, drain, wanted
 
 TITLE = "PyTorch"
 _NAME = "to_torch()"
@@ -54,14 +56,33 @@ def _ours(path: Path, records: list[bytes]) -> Any:
     return DataLoader(source.to_torch(), batch_size=None)
 
 
-def _tfrecord(path: Path, records: list[bytes]) -> Any:
-    from tfrecord.torch.dataset import TFRecordDataset
+# Its protobuf definitions clash with TensorFlow's, so it runs in another process, and times itself.
+_TFRECORD = f"""
+import sys, time, torch
+from tfrecord.torch.dataset import TFRecordDataset
+source = TFRecordDataset(sys.argv[1], None, {_KINDS}, shuffle_queue_size=1024)
+for _ in range(2):
+    start = time.perf_counter()
+    batches = list(torch.utils.data.DataLoader(source, batch_size={_BATCH}))
+print(time.perf_counter() - start)
+torch.save(batches, sys.argv[1] + ".pt")
+"""
 
-    source = TFRecordDataset(_write(path, records), None, _KINDS, shuffle_queue_size=1024)
-    return DataLoader(source, batch_size=_BATCH)
+# A peer's batches, and a way to time a pass.
+_Peer = tuple[Iterable[Any], Callable[[], object]]
 
 
-def _grain(path: Path, records: list[bytes]) -> Any:
+def _tfrecord(path: Path, records: list[bytes]) -> _Peer:
+    command = [sys.executable, "-c", _TFRECORD, _write(path, records)]
+
+    def run() -> Seconds:
+        return Seconds(float(subprocess.run(command, capture_output=True, check=True).stdout))
+
+    run()
+    return torch.load(f"{path}.pt"), run
+
+
+def _grain(path: Path, records: list[bytes]) -> _Peer:
     import grain
     from array_record.python.array_record_module import ArrayRecordWriter
 
@@ -78,7 +99,8 @@ def _grain(path: Path, records: list[bytes]) -> Any:
     source = grain.MapDataset.source(grain.sources.ArrayRecordDataSource(str(path)))
     batches = source.shuffle(0).map(parse).batch(_BATCH)
     tensors = batches.map(lambda batch: {key: torch.from_numpy(x) for key, x in batch.items()})
-    return tensors.to_iter_dataset(grain.ReadOptions(0, 0))
+    loader = tensors.to_iter_dataset(grain.ReadOptions(0, 0))
+    return loader, partial(drain, loader)
 
 
 def _in_order(loader: Iterable[Any]) -> Any:
@@ -94,13 +116,9 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     records = _records(max(int(60_000 * scale), 12))
     few, loader = records[: len(records) // 12], _ours(folder / "ours", records)
     ours = Contestant(partial(drain, loader), len(records) / 1e3)
-    peers: dict[str, Callable[[Path, list[bytes]], Any]] = {
-        "tfrecord": _tfrecord,
-        "Grain": _grain,
-    }
-    for name, make in peers.items():
+    for name, make in {"tfrecord": _tfrecord, "Grain": _grain}.items():
         if importlib.util.find_spec(name.lower()):
-            theirs = make(folder / name, few)
+            theirs, run = make(folder / name, few)
             assert np.array_equal(_in_order(theirs), _in_order(loader)[: len(few)])
-            peer = Contestant(partial(drain, theirs), len(few) / 1e3)
+            peer = Contestant(run, len(few) / 1e3)
             yield Comparison(_NAME, "k records/s", ours, name, peer)

@@ -143,8 +143,9 @@ def _shuffled_gzip(name: str, path: Path, plain: Path, samples: list[Sample]) ->
     tfe.write_records(path, few, compression="gzip", progress=False)
     dataset = tfe.RecordDataset(path, 256, shuffle=True)
     _check(dataset, {key: all_[: len(few)] for key, all_ in _read_by_stock(plain).items()}, True)
-    files = [str(part) for part in sorted(path.glob("*.tfrecord*")) if part.suffix == ".gz"]
+    files = [str(part) for part in sorted(path.glob("*.tfrecord*")) if "index" not in part.suffix]
     stock = stock_read(files, tfe.infer_schema(path), 256, None, "GZIP")
+    assert sum(len(batch["label"]) for batch in stock) == len(few)
     ours, peer = (Contestant(partial(drain, each), len(few) / 1e3) for each in (dataset, stock))
     return Comparison(name, _RECORDS, ours, "stock", peer)
 

@@ -1,7 +1,8 @@
-"""The table has 14 numbers and 26 hashed columns, and Parquet has row groups of 4,096 rows. A shard
-is one of eight, and its figure is the rows that it gets for each MB that the process reads, so a
-ratio of 8 means that it reads only its share. The other rows read ten times as many rows as their
-peer, with `shuffle_bytes` at 8 MiB where they shuffle, and may take 16 MB more memory.
+"""The table has 14 numbers and 26 hashed columns. As Parquet, it is a folder of files with four row
+groups of 4,096 rows. A shard is one of eight, and its figure is the rows that it gets for each MB
+that the process reads, so a ratio of 8 means that it reads only its share. The other rows read ten
+times as many rows as their peer, with `shuffle_bytes` at 8 MiB where they shuffle, and may take
+32 MB more memory, which covers the footers that are kept.
 """
 
 from __future__ import annotations
@@ -37,14 +38,18 @@ def _write(path: Path, text: bytes, times: int) -> Path:
         pyarrow.csv.ReadOptions(autogenerate_column_names=True),
         pyarrow.csv.ParseOptions(delimiter="\t"),
     )
-    pq.write_table(pa.concat_tables([table] * times), path, row_group_size=BATCH)
+    path.mkdir()
+    for part in range(times):
+        pq.write_table(table, path / f"{part}.parquet", row_group_size=BATCH)
     return path
 
 
 def _count_rows(path: Path, **options: Any) -> int:
-    return sum(
-        len(batch["ids"]) for batch in tfe.numpy.TableDataset(path, COLUMNS, BATCH, **options)
-    )
+    batches = tfe.numpy.TableDataset(path, COLUMNS, BATCH, **options)
+    rows = sum(len(batch["ids"]) for batch in batches)
+    # What pyarrow keeps for later would hide the next run's memory.
+    pa.default_memory_pool().release_unused()
+    return rows
 
 
 def _megabytes_read() -> float:
@@ -70,12 +75,12 @@ def _memory(name: str, short: Path, long: Path, **options: Any) -> Comparison:
     assert _count_rows(long, **options) == 10 * rows
     ours = Contestant(lambda: _count_rows(long, **options), 10 * rows / 1e6)
     peer = Contestant(lambda: _count_rows(short, **options), rows / 1e6)
-    return Comparison(name, "M rows/s", ours, "a tenth of the rows", peer, extra_memory=16)
+    return Comparison(name, "M rows/s", ours, "a tenth of the rows", peer, extra_memory=32)
 
 
 def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     """Yields the workloads."""
-    text = criteo_text(max(int(16 * BATCH * scale), 32))
+    text = criteo_text(max(int(4 * BATCH * scale), 32))
     rows: dict[str, Callable[[str, Path, Path], Comparison]] = {
         "a block shard of {}": _share,
         "ten times the rows of {}": _memory,
@@ -86,7 +91,7 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     for kind in ("TSV", "Parquet"):
         if not wanted(*(name.format(kind) for name in rows)):
             continue
-        short, long = (_write(folder / f"{times}.{kind.lower()}", text, times) for times in (1, 10))
+        short, long = (_write(folder / f"{times}.{kind.lower()}", text, times) for times in (8, 80))
         for name, make in rows.items():
             if wanted(name.format(kind)):
                 yield make(name.format(kind), short, long)
