@@ -14,6 +14,15 @@ constexpr uint64_t kMaxMissedWraps = 64;
 
 bool IsGcm(const std::string& master) { return master.size() == 28 || master.size() == 44; }
 
+// Of equal size. It does not stop early, so neither a clock nor a fuzzer can learn a tag from it.
+bool AreEqual(std::string_view one, std::string_view other) {
+  unsigned difference = 0;
+  for (size_t i = 0; i < one.size(); ++i) {
+    difference += static_cast<uint8_t>(one[i] ^ other[i]);
+  }
+  return difference == 0;
+}
+
 // XORs the `size` low bytes of the value, highest first, into the bytes from `at` on.
 void XorIn(uint64_t value, size_t size, size_t at, std::string* bytes) {
   for (size_t i = 0; i < size; ++i) {
@@ -58,7 +67,7 @@ class SrtpReceiver::Session {
       std::string wraps(4, '\0');
       XorIn(index >> 16U, 4, 0, &wraps);
       const crypto::Digest digest = hmac_->Of({bytes.substr(0, header + size), wraps});
-      if (digest.view().substr(0, tag) != bytes.substr(bytes.size() - tag)) return false;
+      if (!AreEqual(digest.view().substr(0, tag), bytes.substr(bytes.size() - tag))) return false;
     }
     std::string nonce = salt_;
     XorIn(packet.ssrc, 4, nonce.size() - 10, &nonce);

@@ -36,7 +36,8 @@ ListLiteral::Result ListLiteral::Read(std::string_view cell) {
   for (SkipSpaces(); !rest_.empty(); SkipSpaces()) {
     if (!ReadItem()) return Result::kPlain;
     SkipSpaces();
-    if (!Take(",")) Take({&delimiter_, 1});
+    const bool is_apart = rest_.empty() || kSpaces.find(*(rest_.begin() - 1)) != kNowhere;
+    if (!Take(",") && !Take({&delimiter_, 1}) && !is_apart) return Result::kPlain;
   }
   // Logs are full of words such as "(not set)".
   if (is_round && has_bare_word_) return Result::kPlain;
