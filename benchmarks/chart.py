@@ -13,9 +13,9 @@ _MET, _MISSED = "#2b6cb0", "#c9822b"
 
 
 def draw(results: Results, path: Path) -> None:
-    """Draws a bar for each row whose target is above 1, or for every row if none has one."""
+    """Draws a bar for each row whose target is above 1 or missed, or else for every row."""
     rows = [row for table in results.tables.values() for row in table.rows]
-    rows = [row for row in rows if (row.target or 0) > 1] or rows
+    rows = [row for row in rows if (row.target or 0) > 1 or row.too_slow] or rows
     figure = Figure(figsize=(9, 1.2 + 0.3 * len(rows)), layout="constrained")
     axes = figure.subplots()
     for place, row in enumerate(rows):

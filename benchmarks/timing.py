@@ -57,7 +57,7 @@ class Comparison:
         ours: Our side.
         peer_name: What it is compared with.
         peer: That side.
-        target: The least ratio of our rate to the peer's. Rows with one above 1 are in the chart.
+        target: The least ratio of our rate to the peer's. The chart has those above 1, and misses.
         limit: Timed in turn with both sides. Our rate is also given as a share of its rate.
         extra_memory: The most MB by which our peak memory may exceed the peer's.
         most_memory: The most MB that our peak memory may be.

@@ -2,6 +2,8 @@ import os
 import subprocess
 from pathlib import Path
 
+# Loaded after TensorFlow 2.20 or 2.21, its OpenSSL would bind to their BoringSSL and crash.
+import pylibsrtp  # noqa: F401
 import pytest
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
