@@ -1,5 +1,6 @@
 #include "kernels/core/capture/media/recycling.h"
 
+#include <algorithm>
 #include <array>
 #include <new>
 #include <utility>
@@ -29,7 +30,12 @@ class Shelves {
   }
 
   void* Take(size_t steps) {
-    if (first_[steps] == nullptr) return ::operator new(steps * kStep);
+    if (first_[steps] == nullptr) {
+      const size_t more = std::min(steps * kStep, room_to_come_);
+      room_to_come_ -= more;
+      room_ += more;
+      return ::operator new(steps * kStep);
+    }
     ASAN_UNPOISON_MEMORY_REGION(first_[steps], steps * kStep);
     room_ += steps * kStep;
     return std::exchange(first_[steps], first_[steps]->next);
@@ -48,7 +54,9 @@ class Shelves {
   };
 
   std::array<Free*, kLargest / kStep + 1> first_{};
-  size_t room_ = size_t{4} << 20U;
+  // Room comes with taking, so a thread that only destroys sources keeps nothing.
+  size_t room_ = 0;
+  size_t room_to_come_ = size_t{4} << 20U;
 };
 
 thread_local Shelves shelves;
