@@ -188,7 +188,7 @@ def test_a_later_cell_that_does_not_fit_gives_the_spec_that_would(tmp_path, firs
         ("x,1\ny,2\n", {"header": False}, {"column_0": 0, "column_1": 1}),
         ('"a" "b"\n"1" 2 3\n"2" 4 5\n', {"delimiter": " "}, {"a": "a", "b": "b"}),
         ("# note\na;b\n1,5;2;\n3;4;\n", {"comment": "#", "decimal": ","}, {"a": "a", "b": "b"}),
-        (gzip.compress("é\tb\n1\t2\n3\t4".encode("utf-16")), {}, {"é": "é", "b": "b"}),
+        (gzip.compress("é\tb\n1\t2\n3\t4".encode("utf-16"), mtime=0), {}, {"é": "é", "b": "b"}),
     ],
 )
 def test_the_columns_are_found(tmp_path, content, options, sources):

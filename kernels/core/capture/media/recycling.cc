@@ -1,6 +1,5 @@
 #include "kernels/core/capture/media/recycling.h"
 
-#include <algorithm>
 #include <array>
 #include <new>
 #include <utility>
@@ -24,28 +23,33 @@ class Shelves {
   Shelves(const Shelves&) = delete;
   Shelves& operator=(const Shelves&) = delete;
   ~Shelves() {
-    for (size_t steps = 0; steps < first_.size(); ++steps) {
-      while (first_[steps] != nullptr) ::operator delete(Take(steps));
+    for (size_t steps = 0; steps < shelves_.size(); ++steps) {
+      while (shelves_[steps].first != nullptr) ::operator delete(Take(steps));
     }
   }
 
   void* Take(size_t steps) {
-    if (first_[steps] == nullptr) {
-      const size_t more = std::min(steps * kStep, room_to_come_);
-      room_to_come_ -= more;
-      room_ += more;
-      return ::operator new(steps * kStep);
+    auto& [first, room] = shelves_[steps];
+    const size_t size = steps * kStep;
+    if (first != nullptr) {
+      ASAN_UNPOISON_MEMORY_REGION(first, size);
+      ++room;
+      return std::exchange(first, first->next);
     }
-    ASAN_UNPOISON_MEMORY_REGION(first_[steps], steps * kStep);
-    room_ += steps * kStep;
-    return std::exchange(first_[steps], first_[steps]->next);
+    // Room comes with need, so a thread that mostly destroys sources keeps next to nothing.
+    if (size <= unshelved_bytes_) {
+      unshelved_bytes_ -= size;
+      ++room;
+    }
+    return ::operator new(size);
   }
 
   void Give(void* block, size_t steps) {
-    if (room_ < steps * kStep) return ::operator delete(block);
-    room_ -= steps * kStep;
-    first_[steps] = new (block) Free{first_[steps]};
-    ASAN_POISON_MEMORY_REGION(first_[steps] + 1, steps * kStep - sizeof(Free));
+    auto& [first, room] = shelves_[steps];
+    if (room == 0) return ::operator delete(block);
+    --room;
+    first = new (block) Free{first};
+    ASAN_POISON_MEMORY_REGION(first + 1, steps * kStep - sizeof(Free));
   }
 
  private:
@@ -53,10 +57,14 @@ class Shelves {
     Free* next;
   };
 
-  std::array<Free*, kLargest / kStep + 1> first_{};
-  // Room comes with taking, so a thread that only destroys sources keeps nothing.
-  size_t room_ = 0;
-  size_t room_to_come_ = size_t{4} << 20U;
+  struct Shelf {
+    Free* first = nullptr;
+    // For so many more blocks.
+    size_t room = 0;
+  };
+
+  std::array<Shelf, kLargest / kStep + 1> shelves_;
+  size_t unshelved_bytes_ = size_t{4} << 20U;
 };
 
 thread_local Shelves shelves;
