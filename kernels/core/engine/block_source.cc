@@ -120,7 +120,7 @@ void BlockSource::LoadWindow() {
   window_place_ = place_;
   const size_t blocks = blocks_left();
   // Replies are copied on their way from the client, which needs room beside the window.
-  const bool is_remote = std::any_of(context_.paths->begin(), context_.paths->end(), io::IsRemote);
+  const bool is_remote = io::AnyIsRemote(*context_.paths);
   const double budget = static_cast<double>(options_.shuffle_bytes) * (is_remote ? 0.75 : 1);
   for (bool has_room = true; has_room && blocks_left() > 0;) {
     const size_t before = window_.bytes;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "kernels/core/base/throwing.h"
+#include "kernels/core/io/fetchers.h"
 #include "kernels/core/io/remote.h"
 
 namespace tfext::engine {
@@ -37,7 +38,7 @@ Pipeline::~Pipeline() {
 SourceContext Pipeline::Completed(SourceContext context) {
   context.faults = &faults_;
   context.sink = host_.sink.get();
-  const bool is_remote = std::any_of(context.paths->begin(), context.paths->end(), io::IsRemote);
+  const bool is_remote = io::AnyIsRemote(*context.paths);
   context.workers = is_remote ? io::AbandonableRequests::PassedOnTo(host_.workers) : host_.workers;
   context.progress = [this](uint64_t) {
     return abandoned_ ? Status(Code::kCancelled, "the iterator was cancelled") : Status();

@@ -11,10 +11,14 @@
 
 namespace tfext::io {
 
+inline bool AnyIsRemote(const std::vector<std::string>& paths) {
+  return std::any_of(paths.begin(), paths.end(), IsRemote);
+}
+
 // Returns the workers to read `paths` with: `cores` for local files. Remote ones get a pool of
 // their own, far larger than the number of cores, since its threads mostly wait.
 inline Workers FetchersFor(const std::vector<std::string>& paths, const Workers& cores) {
-  if (std::none_of(paths.begin(), paths.end(), IsRemote)) return cores;
+  if (!AnyIsRemote(paths)) return cores;
   const auto pool = std::make_shared<ThreadPool>(kRequestsAtOnce);
   const auto schedule = [pool](std::function<void()> task) {
     pool->workers().schedule(std::move(task));

@@ -66,7 +66,7 @@ class _Slices:
     splits: list[int]
 
     def __len__(self) -> int:
-        return len(self.splits[1:])
+        return max(len(self.splits) - 1, 0)
 
     def __getitem__(self, row: int) -> conversion.Array:
         return self.values[self.splits[row] : self.splits[row + 1]]
