@@ -6,5 +6,8 @@ core_package(
         "//kernels:edges",
         "//kernels/core:__subpackages__",
     ],
-    deps = ["@json"],
+    deps = [
+        "@isal",
+        "@json",
+    ],
 )

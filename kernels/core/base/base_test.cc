@@ -19,12 +19,21 @@ TEST(Crc32c, GivesTheValuesOfRfc3720) {
   EXPECT_EQ(Crc32c("6789", Crc32c("12345")), 0xe3069283U);
 }
 
-TEST(Crc32c, AgreesWithItsPortableTwinAtEveryLengthAndAlignment) {
+uint32_t CrcBitByBit(std::string_view bytes, uint32_t previous) {
+  uint32_t state = ~previous;
+  for (const char byte : bytes) {
+    state ^= static_cast<uint8_t>(byte);
+    for (int bit = 0; bit < 8; ++bit) state = state >> 1U ^ (state & 1U) * 0x82f63b78U;
+  }
+  return ~state;
+}
+
+TEST(Crc32c, AgreesWithItsDefinitionAtEveryLengthAndAlignment) {
   std::string bytes;
   for (uint32_t i = 0; i < 10000; ++i) bytes += static_cast<char>(i * i / 7);
   for (size_t size = 0; size < 9990; size += size % 128 < 10 || size % 128 > 105 ? 1 : 13) {
     const std::string_view part = std::string_view(bytes).substr(size % 9, size);
-    ASSERT_EQ(Crc32c(part, 5), PortableCrc32c(part, 5)) << size;
+    ASSERT_EQ(Crc32c(part, 5), CrcBitByBit(part, 5)) << size;
   }
 }
 

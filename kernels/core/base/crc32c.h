@@ -7,11 +7,7 @@
 namespace tfext {
 
 // CRC-32C (RFC 3720) of `bytes`, continuing from the CRC of what came before them.
-// Uses the processor's instruction where there is one.
 uint32_t Crc32c(std::string_view bytes, uint32_t previous = 0);
-
-// The same without special instructions.
-uint32_t PortableCrc32c(std::string_view bytes, uint32_t previous = 0);
 
 }  // namespace tfext
 
