@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import random
+import re
 
 import numpy as np
 import pytest
@@ -75,6 +76,39 @@ def test_hashes_equal_stock_tensorflow(tmp_path, buckets):
     content = "".join(f"0,{cell}\n" for cell in cells)
     found = read_table(tmp_path, content, {"h": Hashed(1, buckets)}, 300)["h"]
     assert found == tf.strings.to_hash_bucket_fast(cells, buckets).numpy().tolist()
+
+
+@pytest.mark.parametrize("width", [3, 4, 8, 9, 70])
+@pytest.mark.parametrize("longest", [3, 8, 16, 40])
+def test_many_columns_in_one_output_equal_stock_tensorflow(tmp_path, capfd, width, longest):
+    rng = random.Random(width * longest)
+
+    def number():
+        digits = "".join(rng.choices("0123456789", k=rng.randint(1, min(longest, 20))))
+        point = rng.randrange(len(digits))
+        return rng.choice(["", digits, f"-{digits}", f"{digits[:point]}.{digits[point:]}"])
+
+    def word():
+        return "".join(rng.choices("abcé", k=rng.randint(0, longest)))
+
+    rows = [[cell() for cell in (number, word) for _ in range(width)] for _ in range(300)]
+    bad = {row: rng.randrange(width) for row in sorted(rng.sample(range(20, 300), 5))}
+    for row, column in bad.items():
+        rows[row][width - 1], rows[row][column] = "--1", "1.2.3"
+    columns = {
+        "x": Number(range(width), default=-7),
+        "ids": Hashed(range(width, 2 * width), 10**6 + 3),
+    }
+    content = "".join(",".join(row) + "\n" for row in rows)
+    found = read_table(tmp_path, content, columns, 64, on_error="skip")
+
+    good = [row for i, row in enumerate(rows) if i not in bad]
+    numbers = [[cell or "-7" for cell in row[:width]] for row in good]
+    ids = tf.strings.to_hash_bucket_fast([row[width:] for row in good], 10**6 + 3)
+    assert found["x"] == tf.strings.to_number(numbers).numpy().tolist()
+    assert found["ids"] == ids.numpy().tolist()
+    places = re.findall(r"line (\d+), column (\d+)", capfd.readouterr().err)
+    assert places == [(str(row + 1), str(column)) for row, column in bad.items()]
 
 
 @pytest.mark.parametrize("threads", [1, 5])

@@ -5,7 +5,6 @@
 namespace tfext::fingerprint {
 namespace {
 
-constexpr uint64_t kPrime0 = 0xc3a5c85c97cb3127U;
 constexpr uint64_t kPrime1 = 0xb492b66fbe98f273U;
 
 struct Pair {

@@ -14,6 +14,7 @@ namespace tfext {
 
 namespace fingerprint {
 
+constexpr uint64_t kPrime0 = 0xc3a5c85c97cb3127U;
 constexpr uint64_t kPrime2 = 0x9ae16a3b2f90404fU;
 constexpr uint64_t kOfEmpty = kPrime2;
 

@@ -34,6 +34,17 @@ class Tile {
 
   virtual size_t slots() const = 0;
   virtual CellRun Cells(size_t position) const = 0;
+  // The cells of several positions row by row, if they lie side by side and that is the quicker
+  // way.
+  std::optional<CellRows> RowsOf(const std::vector<size_t>& positions, Vectors vectors) const {
+    constexpr size_t kFewest = 4;
+    if (vectors != kAvx512 || positions.size() < kFewest) return std::nullopt;
+    const CellRun first = Cells(positions[0]);
+    for (size_t i = 1; i < positions.size(); ++i) {
+      if (Cells(positions[i]).starts != first.starts + i) return std::nullopt;
+    }
+    return CellRows{{first.text, first.starts, 1, positions.size()}, first.stride, first.count};
+  }
   // Marks a row as bad. Its first fault is the one reported.
   virtual void Reject(size_t slot, size_t position, const Status& status) = 0;
   // Rejects cells that are not UTF-8. The same word in another encoding would silently be another
@@ -53,7 +64,7 @@ class ColumnReader {
 // What holds for all cells of a table.
 struct CellStyle {
   const NumberStyle& numbers;
-  bool vectors;
+  Vectors vectors;
   // Takes warnings, unless it is null.
   Reporter* reporter = nullptr;
 };

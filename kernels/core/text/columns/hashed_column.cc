@@ -8,19 +8,22 @@ namespace {
 
 class HashedReader final : public ColumnReader {
  public:
-  HashedReader(int64_t num_buckets, bool vectors) : buckets_(num_buckets), vectors_(vectors) {}
+  HashedReader(int64_t num_buckets, Vectors vectors) : buckets_(num_buckets), vectors_(vectors) {}
 
   void Read(Tile& tile, const std::vector<size_t>& positions, Column* column) override {
     tile.CheckEncoding(positions);
     int64_t* out = column->ExtendValues<int64_t>(tile.slots() * positions.size());
+    if (const std::optional<CellRows> rows = tile.RowsOf(positions, vectors_)) {
+      return HashCells(*rows, buckets_, vectors_, out, 1);
+    }
     for (const size_t position : positions) {
-      HashCells(tile.Cells(position), buckets_, vectors_, out++, positions.size());
+      HashCells({tile.Cells(position)}, buckets_, vectors_, out++, positions.size());
     }
   }
 
  private:
   Buckets buckets_;
-  bool vectors_;
+  Vectors vectors_;
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ class NumberReader final : public ColumnReader {
   NumberReader(const CellStyle& style, std::optional<T> fallback,
                std::shared_ptr<RoundingWatch> rounding)
       : style_(style), fallback_(fallback), rounding_(std::move(rounding)) {
-    scans_ = style.vectors && (kIsHex || style.numbers.is_plain());
+    scans_ = style.vectors != kNoVectors && (kIsHex || style.numbers.is_plain());
     // A word for a missing value may look like a number, such as -999.
     const char* const digits = kIsHex ? "0123456789abcdefABCDEF" : "0123456789-.";
     for (const std::string& word : style.numbers.missing) {
@@ -28,6 +28,26 @@ class NumberReader final : public ColumnReader {
   }
 
   void Read(Tile& tile, const std::vector<size_t>& positions, Column* column) override {
+    const auto rows = scans_ && !kIsHex ? tile.RowsOf(positions, style_.vectors) : std::nullopt;
+    if (!rows) return ReadByColumns(tile, positions, column);
+    const size_t width = positions.size();
+    const size_t count = rows->cells();
+    const T* const fallback = fallback_ ? &*fallback_ : nullptr;
+    column->values.Room((count + kSpareValues) * sizeof(T));
+    T* const values = column->ExtendValues<T>(count);
+    uint32_t* const missed = missed_.Room(count);
+    const size_t misses = ScanCells(*rows, fallback, values, missed, style_.vectors);
+    std::for_each_n(missed, misses, [&](size_t i) {
+      const Status status = ReadCell(rows->Cell(i), fallback, values + i);
+      if (status.ok()) return;
+      tile.Reject(i / width, positions[i % width], status);
+      values[i] = 0;
+    });
+    if constexpr (std::is_same_v<T, float>) rounding_->Check(*rows, values, style_);
+  }
+
+ private:
+  void ReadByColumns(Tile& tile, const std::vector<size_t>& positions, Column* column) {
     const size_t slots = tile.slots();
     const size_t step = positions.size();
     const T* const fallback = fallback_ ? &*fallback_ : nullptr;
@@ -47,7 +67,7 @@ class NumberReader final : public ColumnReader {
       } else {
         for (size_t slot = 0; slot < slots; ++slot) read(slot);
       }
-      if constexpr (std::is_same_v<T, float>) rounding_->Check(cells, values, style_);
+      if constexpr (std::is_same_v<T, float>) rounding_->Check({cells}, values, style_);
       if (step == 1) {
         std::memcpy(out, values, slots * sizeof(T));
       } else {
@@ -59,12 +79,11 @@ class NumberReader final : public ColumnReader {
     }
   }
 
- private:
-  static size_t Scan(const CellRun& cells, const T* fallback, T* values, uint32_t* missed) {
+  size_t Scan(const CellRun& cells, const T* fallback, T* values, uint32_t* missed) const {
     if constexpr (kIsHex) {
       return ScanHexCells(cells, fallback, values, missed);
     } else {
-      return ScanCells(cells, fallback, values, missed);
+      return ScanCells({cells}, fallback, values, missed, style_.vectors);
     }
   }
 

@@ -43,8 +43,11 @@ void CheckType(std::string_view text) {
   const OneCell cell(text);
   uint32_t missed = 0;
   T values[1 + kSpareValues] = {};
-  if (HasVectors() && ScanCells<T>(cell.run(), nullptr, values, &missed) == 0) {
-    RequireExact(text, values[0], "the vector code equals from_chars");
+  for (const Vectors vectors : {BestVectors(kAvx2), BestVectors()}) {
+    if (vectors != kNoVectors &&
+        ScanCells<T>({cell.run()}, nullptr, values, &missed, vectors) == 0) {
+      RequireExact(text, values[0], "the vector code equals from_chars");
+    }
   }
   for (const NumberStyle& style : {NumberStyle{}, NumberStyle{',', '.', {"NA"}}, {'.', ' ', {}}}) {
     const Status status = ReadNumberCell<T>(text, style, nullptr, &value);
@@ -67,7 +70,7 @@ void Check(std::string_view text) {
   }
   const OneCell cell(text);
   uint32_t missed = 0;
-  if (HasVectors() && ScanHexCells(cell.run(), nullptr, &ours, &missed) == 0) {
+  if (BestVectors() != kNoVectors && ScanHexCells(cell.run(), nullptr, &ours, &missed) == 0) {
     Require(is_hex && ours == theirs, "the vector code for hex equals from_chars");
   }
 }

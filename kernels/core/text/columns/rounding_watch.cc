@@ -27,14 +27,14 @@ bool HasLarge(const float* values, size_t count) {
 
 }  // namespace
 
-void RoundingWatch::Check(const CellRun& cells, const float* values, const CellStyle& style) {
+void RoundingWatch::Check(const CellRows& cells, const float* values, const CellStyle& style) {
   if (style.reporter == nullptr || has_warned_.load(std::memory_order_relaxed) ||
-      !HasLarge(values, cells.count)) {
+      !HasLarge(values, cells.cells())) {
     return;
   }
-  for (size_t i = 0; i < cells.count; ++i) {
+  for (size_t i = 0; i < cells.cells(); ++i) {
     if (!(std::abs(values[i]) >= kExactBelow)) continue;
-    const std::string_view cell = Unpadded(cells[i]);
+    const std::string_view cell = Unpadded(cells.Cell(i));
     int64_t number = 0;
     uint64_t huge = 0;
     if (ReadNumberCell<int64_t>(cell, style.numbers, nullptr, &number).ok()) {

@@ -17,7 +17,7 @@ class RoundingWatch {
   explicit RoundingWatch(std::string output) : output_(std::move(output)) {}
 
   // `values` are what was made of `cells`.
-  void Check(const CellRun& cells, const float* values, const CellStyle& style);
+  void Check(const CellRows& cells, const float* values, const CellStyle& style);
 
   // For an integer that never was text.
   void Check(int64_t number, Reporter* reporter);

@@ -33,7 +33,7 @@ class RowCutter {
 
   // `input` must outlive the cutter.
   explicit RowCutter(TextInput* input, size_t max_row_bytes = kMaxRowBytes,
-                     bool vectors = HasVectors())
+                     Vectors vectors = BestVectors())
       : input_(*input), max_row_bytes_(max_row_bytes), vectors_(vectors) {}
 
   const Dialect& dialect() const { return dialect_; }
@@ -72,7 +72,7 @@ class RowCutter {
 
   TextInput& input_;
   size_t max_row_bytes_;
-  bool vectors_;
+  Vectors vectors_;
   Dialect dialect_;
   int64_t line_ = 1;
 };

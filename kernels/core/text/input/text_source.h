@@ -23,7 +23,7 @@ struct TextSourceOptions {
   // Small enough to stay in a core's cache with all that is made of it.
   size_t block_bytes = size_t{64} << 10U;
   size_t max_row_bytes = RowCutter::kMaxRowBytes;
-  bool vectors = HasVectors();
+  Vectors vectors = BestVectors();
   WriteOptions writing = {};
 };
 

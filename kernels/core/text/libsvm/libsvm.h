@@ -21,7 +21,7 @@ struct LibsvmOptions {
   Duplicates duplicates = Duplicates::kKeep;
   // Of features, labels and weights: float or double.
   batch::Type type = batch::Type::kFloat32;
-  bool vectors = HasVectors();
+  Vectors vectors = BestVectors();
 };
 
 // Features, fields (with `ffm`), label, qid and weight.

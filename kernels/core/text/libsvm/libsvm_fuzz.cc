@@ -15,12 +15,15 @@ void Check(std::string_view text) {
                            choice % 7 < 3 ? batch::Type::kFloat64 : batch::Type::kFloat32};
   for (const bool ffm : {false, true}) {
     options.ffm = ffm;
-    const auto results = [&](bool vectors, size_t block_bytes) {
+    const auto results = [&](Vectors vectors, size_t block_bytes) {
       options.vectors = vectors;
       const TextSourceOptions source = {"", block_bytes, 1000, vectors};
       return TextPass(std::string(text), NewLibsvmFormat(options), source, 3).Results();
     };
-    Require(results(HasVectors(), 4096) == results(false, 1), "vectors and blocks change nothing");
+    const auto expected = results(kNoVectors, 1);
+    for (const Vectors most : {kAvx2, kAvx512}) {
+      Require(results(BestVectors(most), 4096) == expected, "vectors and blocks change nothing");
+    }
   }
 }
 

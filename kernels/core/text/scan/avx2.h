@@ -1,4 +1,4 @@
-// What the files with loops in AVX2 share. They run only where HasVectors().
+// What the files with loops in AVX2 share. They run only where BestVectors() allows.
 
 #ifndef KERNELS_CORE_TEXT_SCAN_AVX2_H_
 #define KERNELS_CORE_TEXT_SCAN_AVX2_H_

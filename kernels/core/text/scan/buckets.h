@@ -12,6 +12,9 @@ class Buckets {
   // `count` is below 2^63. With 0, a key stays as it is.
   explicit Buckets(uint64_t count) : count_(count), inverse_(count == 0 ? 0 : UINT64_MAX / count) {}
 
+  uint64_t count() const { return count_; }
+  uint64_t inverse() const { return inverse_; }
+
   int64_t Of(uint64_t key) const {
     // The quotient is right, or one too small.
     const auto quotient = static_cast<uint64_t>(__uint128_t{key} * inverse_ >> 64U);

@@ -5,6 +5,7 @@
 
 #include "kernels/core/base/fingerprint.h"
 #include "kernels/core/text/scan/avx2.h"
+#include "kernels/core/text/scan/avx512.h"
 
 namespace tfext::text {
 namespace {
@@ -100,17 +101,27 @@ TFEXT_AVX2 size_t VectorHash(const CellRun& cells, size_t first, const Buckets& 
 
 #endif  // __x86_64__
 
-}  // namespace
-
-void HashCells(const CellRun& cells, const Buckets& buckets, bool vectors, int64_t* out,
-               size_t step) {
+void HashRun(const CellRun& cells, const Buckets& buckets, Vectors vectors, int64_t* out,
+             size_t step) {
   size_t done = 0;
-  if (vectors) {
+  if (vectors != kNoVectors) {
     while (done < cells.count && cells.starts[done * cells.stride + 1] <= sizeof(uint64_t)) ++done;
     if (done > 0) PortableHash(cells, 0, done, buckets, out, step);
     done = TFEXT_IF_X86(VectorHash(cells, done, buckets, out, step));
   }
   if (done < cells.count) PortableHash(cells, done, cells.count, buckets, out, step);
+}
+
+}  // namespace
+
+void HashCells(const CellRows& cells, const Buckets& buckets, Vectors vectors, int64_t* out,
+               size_t step) {
+#ifdef __x86_64__
+  if (vectors == kAvx512) return avx512::HashCells(cells, buckets, out, step);
+#endif
+  for (size_t row = 0; row < cells.count; ++row) {
+    HashRun(cells[row], buckets, vectors, out + row * cells.first.count * step, step);
+  }
 }
 
 }  // namespace tfext::text

@@ -9,8 +9,8 @@
 
 namespace tfext::text {
 
-// Sets out[i * step] to the bucket of cell i's Fingerprint(). `vectors` needs HasVectors().
-void HashCells(const CellRun& cells, const Buckets& buckets, bool vectors, int64_t* out,
+// Sets out[i * step] to the bucket of cell i's Fingerprint().
+void HashCells(const CellRows& cells, const Buckets& buckets, Vectors vectors, int64_t* out,
                size_t step);
 
 }  // namespace tfext::text

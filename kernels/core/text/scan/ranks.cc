@@ -77,11 +77,11 @@ void RankWithWideVectors(const int64_t* ids, size_t size, int64_t* ranks) {
 
 }  // namespace
 
-const int64_t* RankIds(const int64_t* ids, size_t size, bool vectors, Buffer<int64_t>* room) {
+const int64_t* RankIds(const int64_t* ids, size_t size, Vectors vectors, Buffer<int64_t>* room) {
   if (std::is_sorted(ids, ids + size)) return nullptr;
   constexpr size_t kSpareLanes = 24;
   int64_t* const ranks = room->Room(size + kSpareLanes);
-  if (vectors) {
+  if (vectors != kNoVectors) {
     RankWithWideVectors(ids, size, ranks);
   } else {
     Rank<16>(ids, size, ranks);

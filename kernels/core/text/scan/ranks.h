@@ -5,12 +5,13 @@
 #include <cstdint>
 
 #include "kernels/core/text/scan/buffer.h"
+#include "kernels/core/text/scan/vector_scan.h"
 
 namespace tfext::text {
 
 // Returns the place of each id after a stable sort, in `room`, or null if they ascend already. No
-// id is negative. `vectors` needs HasVectors().
-const int64_t* RankIds(const int64_t* ids, size_t size, bool vectors, Buffer<int64_t>* room);
+// id is negative.
+const int64_t* RankIds(const int64_t* ids, size_t size, Vectors vectors, Buffer<int64_t>* room);
 
 }  // namespace tfext::text
 

@@ -12,11 +12,13 @@
 
 namespace tfext::text {
 
-// Reads the numbers of a whole row with vector instructions, which needs HasVectors(). It declines
+// Reads the numbers of a whole row with vector instructions, which it needs. It declines
 // a short row and anything unusual by returning 0. Its twin, Tokenizer, then reads the row or says
 // what is wrong. Outputs need RoomFor(row) places.
 class RowScanner {
  public:
+  explicit RowScanner(Vectors vectors) : vectors_(vectors) {}
+
   // A token that is not empty takes, with its delimiter, two bytes or more.
   static size_t RoomFor(std::string_view row) { return row.size() / 2 + 1 + kSpareValues; }
 
@@ -25,7 +27,7 @@ class RowScanner {
   size_t ReadList(std::string_view row, char delimiter, T* values) {
     const uint32_t size = Copy(row, delimiter);
     const size_t count =
-        size == 0 ? 0 : FindAll(delimiter, text_.data(), 0, size, &starts_[1], true);
+        size == 0 ? 0 : FindAll(delimiter, text_.data(), 0, size, &starts_[1], vectors_);
     if (count == 0 || count + kSpareValues > RoomFor(row)) return 0;  // Some tokens are empty.
     return Read({text_.data(), &starts_[0], 1, count}, delimiter, values) ? count : 0;
   }
@@ -35,7 +37,7 @@ class RowScanner {
   size_t ReadPairs(std::string_view row, char delimiter, char colon, uint64_t* keys, T* values) {
     const uint32_t size = Copy(row, delimiter);
     const size_t count =
-        size == 0 ? 0 : FindPairs(colon, delimiter, text_.data(), size, &starts_[1]) / 2;
+        size == 0 ? 0 : FindPairs(colon, delimiter, text_.data(), size, &starts_[1], vectors_) / 2;
     const bool read = count > 0 && Read({text_.data(), &starts_[0], 2, count}, delimiter, keys) &&
                       Read({text_.data(), &starts_[1], 2, count}, delimiter, values);
     return read ? count : 0;
@@ -59,13 +61,14 @@ class RowScanner {
   bool Read(const CellRun& cells, char delimiter, T* values) {
     uint32_t* const missed = missed_.Room(cells.count);
     return std::all_of(
-        missed, missed + ScanCells<T>(cells, nullptr, values, missed), [&](size_t i) {
+        missed, missed + ScanCells<T>({cells}, nullptr, values, missed, vectors_), [&](size_t i) {
           // Between spaces, a tab is a delimiter too.
           const std::string_view cell = delimiter == ' ' ? cells[i] : Unpadded(cells[i]);
           return ParseNumberQuickly(cell, values + i) == NumberError::kNone;
         });
   }
 
+  Vectors vectors_;
   // These only lend their room.
   Buffer<char> text_;
   Buffer<uint32_t> starts_;

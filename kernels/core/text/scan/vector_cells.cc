@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "kernels/core/text/scan/avx2.h"
+#include "kernels/core/text/scan/avx512.h"
 #include "kernels/core/text/scan/numbers.h"
 #include "kernels/core/text/scan/vector_scan.h"
 
@@ -245,8 +246,17 @@ TFEXT_AVX2 size_t VectorScanHexCells(const CellRun cells, const uint64_t* fallba
 }  // namespace
 
 template <typename T>
-size_t ScanCells(const CellRun& cells, const T* fallback, T* values, uint32_t* missed) {
-  return TFEXT_IF_X86(VectorScanCells(cells, fallback, values, missed));
+size_t ScanCells(const CellRows& cells, const T* fallback, T* values, uint32_t* missed,
+                 Vectors vectors) {
+  if (vectors == kAvx512) return TFEXT_IF_X86(avx512::ScanCells(cells, fallback, values, missed));
+  size_t misses = 0;
+  for (size_t row = 0; row < cells.count; ++row) {
+    const size_t first = row * cells.first.count;
+    size_t more =
+        TFEXT_IF_X86(VectorScanCells(cells[row], fallback, values + first, missed + misses));
+    for (; more > 0; --more) missed[misses++] += first;
+  }
+  return misses;
 }
 
 size_t ScanHexCells(const CellRun& cells, const uint64_t* fallback, uint64_t* values,
@@ -254,10 +264,10 @@ size_t ScanHexCells(const CellRun& cells, const uint64_t* fallback, uint64_t* va
   return TFEXT_IF_X86(VectorScanHexCells(cells, fallback, values, missed));
 }
 
-template size_t ScanCells(const CellRun&, const int32_t*, int32_t*, uint32_t*);
-template size_t ScanCells(const CellRun&, const int64_t*, int64_t*, uint32_t*);
-template size_t ScanCells(const CellRun&, const uint64_t*, uint64_t*, uint32_t*);
-template size_t ScanCells(const CellRun&, const float*, float*, uint32_t*);
-template size_t ScanCells(const CellRun&, const double*, double*, uint32_t*);
+template size_t ScanCells(const CellRows&, const int32_t*, int32_t*, uint32_t*, Vectors);
+template size_t ScanCells(const CellRows&, const int64_t*, int64_t*, uint32_t*, Vectors);
+template size_t ScanCells(const CellRows&, const uint64_t*, uint64_t*, uint32_t*, Vectors);
+template size_t ScanCells(const CellRows&, const float*, float*, uint32_t*, Vectors);
+template size_t ScanCells(const CellRows&, const double*, double*, uint32_t*, Vectors);
 
 }  // namespace tfext::text

@@ -4,6 +4,8 @@
 #include <array>
 
 #include "kernels/core/text/scan/avx2.h"
+#include "kernels/core/text/scan/avx512.h"
+#include "kernels/core/text/scan/turns.h"
 
 namespace tfext::text {
 namespace {
@@ -96,51 +98,58 @@ TFEXT_AVX2 size_t VectorFindPairs(char colon, char delimiter, const char* text, 
   const __m256i colon_bytes = _mm256_set1_epi8(colon);
   const __m256i delimiter_bytes = _mm256_set1_epi8(delimiter);
   uint32_t* out = offsets;
-  uint64_t carry = 0;
-  uint64_t wrong = 0;
+  Turns turns;
   for (uint32_t at = 0; at < size; at += 64) {
     const uint64_t colons = Matches64(text + at, size - at, colon_bytes);
     const uint64_t delimiters = Matches64(text + at, size - at, delimiter_bytes);
-    const uint64_t both = colons | delimiters;
-    // If they take turns, the difference has the bits from each colon up to its delimiter.
-    const uint64_t inside = delimiters - colons - carry;
-    wrong |= (inside ^ (inside << 1U | carry) ^ both) | ((inside & both) ^ colons);
-    carry = inside >> 63U;
-    out = ListBits(both, at + 1, out);
+    turns.Add(colons, delimiters);
+    out = ListBits(colons | delimiters, at + 1, out);
   }
-  return wrong == 0 ? out - offsets : 0;
+  return turns.are_taken() ? out - offsets : 0;
 }
 
 #endif  // __x86_64__
 
 }  // namespace
 
-bool HasVectors() {
+Vectors BestVectors(Vectors most) {
+  static const Vectors best = [] {
 #ifdef __x86_64__
-  static const bool has = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-                          __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
-  return has;
-#else
-  return false;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+        __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt")) {
+      // This leaves out the first processors with AVX-512, whose clocks it slows down.
+      const bool has_all =
+          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd") &&
+          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+          __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2");
+      return has_all ? kAvx512 : kAvx2;
+    }
 #endif
+    return kNoVectors;
+  }();
+  return std::min(best, most);
 }
 
 const char* FindLineEndOr(char other, const char* at, const char* end,
-                          [[maybe_unused]] bool vectors) {
+                          [[maybe_unused]] Vectors vectors) {
 #ifdef __x86_64__
-  if (vectors) return VectorFindLineEndOr(other, at, end);
+  if (vectors == kAvx512) return avx512::FindLineEndOr(other, at, end);
+  if (vectors == kAvx2) return VectorFindLineEndOr(other, at, end);
 #endif
   return PortableFindLineEndOr(other, at, end);
 }
 
 size_t FindAll(char byte, const char* text, uint32_t begin, uint32_t end, uint32_t* offsets,
-               bool vectors) {
-  return vectors ? TFEXT_IF_X86(VectorFindAll(byte, text, begin, end, offsets))
-                 : PortableFindAll(byte, text, begin, end, offsets);
+               Vectors vectors) {
+  if (vectors == kAvx512) return TFEXT_IF_X86(avx512::FindAll(byte, text, begin, end, offsets));
+  return vectors == kAvx2 ? TFEXT_IF_X86(VectorFindAll(byte, text, begin, end, offsets))
+                          : PortableFindAll(byte, text, begin, end, offsets);
 }
 
-size_t FindPairs(char colon, char delimiter, const char* text, uint32_t size, uint32_t* offsets) {
-  return TFEXT_IF_X86(VectorFindPairs(colon, delimiter, text, size, offsets));
+size_t FindPairs(char colon, char delimiter, const char* text, uint32_t size, uint32_t* offsets,
+                 Vectors vectors) {
+  return vectors == kAvx512 ? TFEXT_IF_X86(avx512::FindPairs(colon, delimiter, text, size, offsets))
+                            : TFEXT_IF_X86(VectorFindPairs(colon, delimiter, text, size, offsets));
 }
 
 }  // namespace tfext::text

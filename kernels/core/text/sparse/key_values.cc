@@ -15,8 +15,8 @@ class KeyValuesParser final : public LineParser {
   explicit KeyValuesParser(const KeyFormat& format)
       : format_(format),
         buckets_(format.num_buckets),
-        scans_(format.vectors && format.kind == KeyKind::kInteger && format.colon != ' ' &&
-               format.colon != '\t') {}
+        scans_(format.vectors != kNoVectors && format.kind == KeyKind::kInteger &&
+               format.colon != ' ' && format.colon != '\t') {}
 
   Status Parse(std::string_view line, Column* column) override {
     Tokenizer tokens(line, format_.delimiter, format_.delimiter_argument);
@@ -99,7 +99,7 @@ class KeyValuesParser final : public LineParser {
   const KeyFormat format_;
   const Buckets buckets_;
   const bool scans_;
-  RowScanner scanner_;
+  RowScanner scanner_{format_.vectors};
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ struct KeyFormat {
   std::optional<char> colon = ':';
   // The user's name for the delimiter.
   const char* delimiter_argument = "field_delim";
-  bool vectors = HasVectors();
+  Vectors vectors = BestVectors();
   // Numbers the keys in place of the hash, unless it is null.
   std::shared_ptr<const Vocabulary> vocabulary = {};
 };

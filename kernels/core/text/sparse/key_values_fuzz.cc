@@ -10,11 +10,14 @@ void Check(std::string_view text) {
     KeyFormat format = {kind, static_cast<int64_t>(text.size() % 2 * 1000),
                         text.size() % 3 == 0 ? ' ' : ',', ':'};
     if (text.size() % 5 == 0) format.colon.reset();
-    const auto outcome = [&](bool vectors) {
+    const auto outcome = [&](Vectors vectors) {
       format.vectors = vectors;
       return Outcome(text, [&] { return NewKeyValuesParser(format); }, {KeyValuesOutput()});
     };
-    Require(outcome(HasVectors()) == outcome(false), "the vector code equals its twin");
+    const auto expected = outcome(kNoVectors);
+    for (const Vectors most : {kAvx2, kAvx512}) {
+      Require(outcome(BestVectors(most)) == expected, "the vector code equals its twin");
+    }
   }
 }
 

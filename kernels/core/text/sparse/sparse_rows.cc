@@ -61,8 +61,9 @@ class TypedParser final : public SparseRowParser {
     const std::string_view text = tokens->rest();
     const bool merges = format_.sorted && format_.duplicates != Duplicates::kKeep;
     TFEXT_RETURN_IF_ERROR(Tokenize(tokens));
-    const int64_t* const ranks =
-        format_.sorted ? RankIds(ids_.data(), count_, format_.vectors, &ranks_) : nullptr;
+    const int64_t* const ranks = format_.sorted && !is_ascending_
+                                     ? RankIds(ids_.data(), count_, format_.vectors, &ranks_)
+                                     : nullptr;
     // The row is built behind the columns' ends, and counted in once it is known to be good.
     const Entries row = {
         columns[0].ids.Room(count_),
@@ -98,7 +99,8 @@ class TypedParser final : public SparseRowParser {
     int64_t* const ids = ids_.Room(most);
     T* const values = values_.Room(most);
     if (has_fields_) fields_.Room(most);
-    count_ = format_.vectors && !has_fields_ ? Scan(tokens) : 0;
+    is_ascending_ = false;
+    count_ = format_.vectors != kNoVectors && !has_fields_ ? Scan(tokens) : 0;
     for (const bool scanned = count_ > 0; !scanned && tokens->NextToken();) {
       if (!ReadToken(tokens)) return tokens->status();
       // As unsigned, an id below the base is above any limit.
@@ -130,12 +132,17 @@ class TypedParser final : public SparseRowParser {
                              ? scanner_.ReadList(row, format_.delimiter, ids)
                              : scanner_.ReadPairs(row, format_.delimiter, ':', ids, values_.data());
     const uint64_t base = format_.index_base;
-    uint64_t largest = 0;
     for (size_t i = 0; base != 0 && i < count; ++i) ids[i] -= base;
+    if (count == 0) return 0;
+    const bool ascends = std::is_sorted(ids, ids + count);
+    uint64_t largest = ids[count - 1];
+    if (!ascends) {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; ++i) largest = std::max(largest, ids[i]);
+      for (size_t i = 0; i < count; ++i) largest = std::max(largest, ids[i]);
+    }
     // As written, an id must fit int64.
     const bool fits = largest < limit_ && largest <= (narrow_ids_ ? INT32_MAX : INT64_MAX - base);
+    is_ascending_ = fits && ascends;
     return fits ? count : 0;
   }
 
@@ -201,11 +208,13 @@ class TypedParser final : public SparseRowParser {
 
   // The current row in input order. The buffers only lend their room.
   size_t count_ = 0;
+  // If false, that may just not be known.
+  bool is_ascending_ = false;
   Buffer<int64_t> ids_;
   Buffer<T> values_;
   Buffer<int64_t> fields_;
   Buffer<int64_t> ranks_;
-  RowScanner scanner_;
+  RowScanner scanner_{format_.vectors};
 };
 
 }  // namespace

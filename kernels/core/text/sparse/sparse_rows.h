@@ -44,7 +44,7 @@ struct RowFormat {
   std::string present_value;
   // The user's name for the delimiter.
   const char* delimiter_argument = "field_delim";
-  bool vectors = HasVectors();
+  Vectors vectors = BestVectors();
 };
 
 // Parses a row into one column of ids and values, and for kFieldKeyValues a second of fields.

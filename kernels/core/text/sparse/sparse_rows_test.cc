@@ -40,14 +40,14 @@ TEST(Buckets, EqualsTheModulo) {
   }
 }
 
-// Without vectors, and with them if the processor has them.
-class SparseRows : public testing::TestWithParam<bool> {
+// Without vectors, and with each kind that the processor has.
+class SparseRows : public testing::TestWithParam<Vectors> {
  protected:
   static std::unique_ptr<batch::TestSink> Parse(const std::vector<std::string_view>& rows,
                                                 batch::Layout layout, batch::Type type) {
     RowFormat format;
     format.type = type;
-    format.vectors = GetParam() && HasVectors();
+    format.vectors = BestVectors(GetParam());
     auto tensors = std::make_unique<batch::TestSink>();
     const auto new_parser = [&] { return SparseRowParser::For(format); };
     EXPECT_TRUE(
@@ -56,7 +56,7 @@ class SparseRows : public testing::TestWithParam<bool> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Vectors, SparseRows, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(Kinds, SparseRows, testing::Values(kNoVectors, kAvx2, kAvx512));
 
 TEST_P(SparseRows, SortsStablyAtEveryLengthAndIdWidth) {
   for (const unsigned bits : {0, 21, 22, 43, 44, 59}) {
@@ -84,7 +84,7 @@ TEST_P(SparseRows, ARowOfEmptyTokensIsRefusedWithinItsRoom) {
     for (const std::string_view filler : {",", ":,", " ,"}) {
       RowFormat format;
       format.syntax = syntax;
-      format.vectors = GetParam() && HasVectors();
+      format.vectors = BestVectors(GetParam());
       std::string row = "1";
       while (row.size() < 5000) row += filler;
       batch::TestSink tensors;

@@ -17,7 +17,7 @@ void Check(std::string_view text) {
     for (const RowSyntax syntax : {RowSyntax::kIds, RowSyntax::kKeyValues, RowSyntax::kValues}) {
       format.type = type;
       format.syntax = syntax;
-      const auto outcome = [&](bool vectors) {
+      const auto outcome = [&](Vectors vectors) {
         format.vectors = vectors;
         return Outcome(text, [&] { return SparseRowParser::For(format); },
                        {{"",
@@ -25,7 +25,10 @@ void Check(std::string_view text) {
                          {format.max_id},
                          dense ? batch::Layout::kScattered : batch::Layout::kSparse}});
       };
-      Require(outcome(HasVectors()) == outcome(false), "the vector code equals its twin");
+      const auto expected = outcome(kNoVectors);
+      for (const Vectors most : {kAvx2, kAvx512}) {
+        Require(outcome(BestVectors(most)) == expected, "the vector code equals its twin");
+      }
     }
   }
 }

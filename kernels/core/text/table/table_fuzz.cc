@@ -30,13 +30,14 @@ TableOptions OptionsFor(size_t choice, bool header) {
 void Check(std::string_view text) {
   // An empty file would only be warned of.
   const std::string content = Cat(text, "\n0");
-  const TableOptions options = OptionsFor(text.size(), text.find('a') != std::string_view::npos);
+  TableOptions options = OptionsFor(text.size(), text.find('a') != std::string_view::npos);
+  options.vectors = BestVectors(text.size() % 31 < 15 ? kAvx2 : kAvx512);
   TableOptions portable = options;
-  portable.vectors = false;
-  const TextSourceOptions usual = {"", 4096, 200};
+  portable.vectors = kNoVectors;
+  const TextSourceOptions usual = {"", 4096, 200, options.vectors};
   const auto expected = TextPass(content, NewTableFormat(options), usual, 2).Results();
 
-  TextPass front(content, NewTableFormat(portable), {"", 1, 200, false}, 2);
+  TextPass front(content, NewTableFormat(portable), {"", 1, 200, kNoVectors}, 2);
   auto found = front.Results(text.size() % 4);
   TextPass back(content, NewTableFormat(options), usual, 2);
   Require(back.batcher().Restore(front.batcher().Position()).ok(), "a checkpoint can be restored");

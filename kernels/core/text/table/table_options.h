@@ -49,7 +49,7 @@ struct TableOptions {
   std::string comment;
   NumberStyle numbers;
   bool checks_utf8 = true;
-  bool vectors = HasVectors();
+  Vectors vectors = BestVectors();
   // Takes the columns' warnings, unless it is null.
   Reporter* reporter = nullptr;
 };
