@@ -94,6 +94,7 @@ class UsualValue {
   bool TakeArray(const py::array& array, record::FeatureValue* feature) const {
     if (!HasType(array) || !HasShape(array.shape(), array.ndim())) return false;
     PointAt(array, feature);
+    __builtin_prefetch(array.data());
     return true;
   }
 
@@ -137,6 +138,7 @@ class UsualRows {
     return is_ragged ? static_cast<ssize_t>(splits_.size()) > rows : values_.shape(0) >= rows;
   }
 
+  // Each call must get the same `feature`.
   bool Take(ssize_t row, record::FeatureValue* feature) {
     ssize_t first = row;
     ssize_t count = 1;
@@ -146,8 +148,12 @@ class UsualRows {
         return false;
       shape_[0] = count = splits_[row + 1] - first;
     }
-    if (!usual_->HasShape(shape_.data(), shape_.size())) return false;
-    feature->shape.assign(shape_.begin(), shape_.end());
+    // All rows of a dense batch have one shape.
+    if (!splits_.empty() || !has_taken_) {
+      if (!usual_->HasShape(shape_.data(), shape_.size())) return false;
+      feature->shape.assign(shape_.begin(), shape_.end());
+      has_taken_ = true;
+    }
     const char* const bytes = static_cast<const char*>(values_.data()) + first * item_bytes_;
     if (feature->dtype->kind == record::TypeKind::kString) {
       return shape_.empty() && UsualValue::TakeString(Load<PyObject*>(bytes), feature);
@@ -163,6 +169,7 @@ class UsualRows {
   // Of a row.
   std::vector<ssize_t> shape_;
   ssize_t item_bytes_ = 0;
+  bool has_taken_ = false;
 };
 
 }  // namespace tfext

@@ -1,7 +1,9 @@
 #include <pybind11/numpy.h>
 
+#include <chrono>
 #include <tuple>
 
+#include "kernels/core/base/clock.h"
 #include "kernels/core/record/write/part_writer.h"
 #include "python/binding.h"
 #include "python/sample_values.h"
@@ -42,19 +44,29 @@ class PythonPartWriter {
   }
 
   bool AddIfUsual(py::handle sample) {
-    if (usual_.empty() || !PyDict_CheckExact(sample.ptr()) ||
-        static_cast<size_t>(PyDict_GET_SIZE(sample.ptr())) != usual_.size()) {
-      return false;
-    }
     std::vector<py::object> values;
-    values.reserve(usual_.size());
-    for (size_t i = 0; i < usual_.size(); ++i) {
-      PyObject* const value = PyDict_GetItem(sample.ptr(), keys_[i].ptr());
-      if (value == nullptr) return false;
-      values.push_back(py::reinterpret_borrow<py::object>(value));
-      if (!usual_[i].Take(value, &features_[i])) return false;
+    return TakeIfUsual(sample, &values) && AddFeatures();
+  }
+
+  // Adds an iterator's samples for a moment. If it meets one that is not usual, or cannot be added,
+  // it stops and returns that.
+  py::list AddUsualSamples(const py::object& iterator) {
+    py::list left;
+    std::vector<py::object> values;
+    for (const auto until = Clock::now() + std::chrono::milliseconds(50); Clock::now() < until;) {
+      values.clear();
+      const auto sample = py::reinterpret_steal<py::object>(PyIter_Next(iterator.ptr()));
+      if (!sample && PyErr_Occurred() != nullptr) throw py::error_already_set();
+      if (!sample) break;
+      bool added = false;
+      if (!TakeIfUsual(sample, &values) || !writer_.Add(features_, max_bytes_, &added).ok() ||
+          !added) {
+        left.append(sample);
+        break;
+      }
+      FlushIfDue();
     }
-    return AddFeatures();
+    return left;
   }
 
   // Adds rows from `first` on for as long as they are usual.
@@ -80,12 +92,41 @@ class PythonPartWriter {
   }
 
  private:
+  // Points the features at a sample's values, which `values` keeps alive.
+  bool TakeIfUsual(py::handle sample, std::vector<py::object>* values) {
+    if (usual_.empty() || !PyDict_CheckExact(sample.ptr()) ||
+        static_cast<size_t>(PyDict_GET_SIZE(sample.ptr())) != usual_.size()) {
+      return false;
+    }
+    // Samples that were made earlier have left the cache, and each lookup would wait by itself.
+    PyObject* key = nullptr;
+    PyObject* item = nullptr;
+    for (Py_ssize_t at = 0; PyDict_Next(sample.ptr(), &at, &key, &item) != 0;) {
+      for (const void* object : {key, item}) {
+        __builtin_prefetch(object);
+        __builtin_prefetch(static_cast<const char*>(object) + 64);
+      }
+    }
+    values->reserve(usual_.size());
+    for (size_t i = 0; i < usual_.size(); ++i) {
+      PyObject* const value = PyDict_GetItem(sample.ptr(), keys_[i].ptr());
+      if (value == nullptr) return false;
+      values->push_back(py::reinterpret_borrow<py::object>(value));
+      if (!usual_[i].Take(value, &features_[i])) return false;
+    }
+    return true;
+  }
+
   bool AddFeatures() {
     // Copying with the GIL held keeps other threads from changing an array meanwhile.
     bool added = false;
     Check(writer_.Add(features_, max_bytes_, &added));
-    if (writer_.wants_flush()) RunUnlocked([this] { return writer_.Flush(); });
+    FlushIfDue();
     return added;
+  }
+
+  void FlushIfDue() {
+    if (writer_.wants_flush()) RunUnlocked([this] { return writer_.Flush(); });
   }
 
   std::vector<Column> columns_;
@@ -113,6 +154,7 @@ void BindWriter(py::module_& module) {
       .def("add", &PythonPartWriter::Add)
       .def("expect", &PythonPartWriter::Expect)
       .def("add_if_usual", &PythonPartWriter::AddIfUsual)
+      .def("add_usual_samples", &PythonPartWriter::AddUsualSamples)
       .def("add_usual_rows", &PythonPartWriter::AddUsualRows)
       .def("records", &PythonPartWriter::records)
       .def("finish", &PythonPartWriter::Finish);

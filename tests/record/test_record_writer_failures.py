@@ -190,6 +190,60 @@ with pytest.raises(ValueError, match="aborted"):
     assert len(list(tmp_path.iterdir())) == 3
 
 
+def test_a_refused_write_is_not_forgotten_if_later_ones_would_succeed(tmp_path):
+    code = """
+import os, resource, sys, time, pytest, tensorflow_ext as tfe
+usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+def samples():
+    yield {"x": b""}
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5000, usual[1]))
+    yield {"x": os.urandom(2_000_000)}
+    time.sleep(0.5)
+    resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    yield {"x": b""}
+with pytest.raises(OSError, match="File too large"):
+    tfe.write_records(sys.argv[1], samples())
+"""
+    python(code, tmp_path / "records")
+    assert read(tmp_path / "records") is None
+
+
+@pytest.mark.parametrize("error", [KeyError("late"), tfe.DataError("late")])
+def test_an_error_of_the_samples_source_stays_as_it_is(tmp_path, error):
+    def samples():
+        yield from numbers(range(1000))
+        raise error
+
+    tfe.write_records(tmp_path, numbers([7]))
+    with pytest.raises(type(error)) as raised:
+        tfe.write_records(tmp_path, samples(), overwrite=True)
+    assert raised.value is error
+    assert read(tmp_path) == [7]
+
+
+def test_a_bad_sample_among_many_files_is_named_by_its_number(tmp_path):
+    with pytest.raises(ValueError, match="sample 5000: "):
+        tfe.write_records(tmp_path, numbers([*range(5000), [1, 2]]), max_file_bytes=50_000)
+
+
+def test_a_source_that_starts_again_and_reuses_its_array_is_written_once(tmp_path):
+    class Source:
+        row = np.array(-1)
+
+        def __iter__(self):
+            return self
+
+        def __next__(self):
+            self.row += 1
+            if self.row == 100:
+                self.row -= 101
+                raise StopIteration
+            return {"i": self.row}
+
+    assert tfe.write_records(tmp_path, Source()) == 100
+    assert read(tmp_path) == list(range(100))
+
+
 MEASURE_MEMORY = """
 import resource, sys, numpy as np, tensorflow_ext as tfe
 def peak():

@@ -14,6 +14,8 @@ _NUMERIC = (
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
     *("float16", "bfloat16", "float32", "float64", "complex64", "complex128"),
 )
+# NumPy takes microseconds to give a type's name, and looking these up needs none.
+_PLAIN = frozenset(np.dtype(name) for name in _NUMERIC if name != "bfloat16")
 
 
 def dtype_name(dtype: Any) -> str:
@@ -54,6 +56,8 @@ def as_array(value: Any, dtype_if_empty: str | None = None) -> Array:
 
     Raises `TypeError` or `ValueError` for what records cannot hold exactly.
     """
+    if type(value) is np.ndarray and value.dtype in _PLAIN and value.flags.c_contiguous:
+        return value
     if isinstance(value, np.ma.MaskedArray):
         raise TypeError("a masked array would lose its mask; store the data and the mask apart")
     if isinstance(value, bytearray | memoryview):

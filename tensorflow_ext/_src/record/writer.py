@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 import threading
 import warnings
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from pathlib import Path
 from types import TracebackType
 from typing import Any, NoReturn
@@ -121,6 +122,18 @@ class RecordWriter:
                 self._add(arrays, columns)
             except BaseException as error:
                 self._fail(number, error)
+
+    def _write_more(self, samples: Iterator[Mapping[str, Any]]) -> None:
+        """Writes some samples without a call for each. After an error, the caller must abort."""
+        if self._file is None:
+            return
+        before = self._file.records()
+        left = self._file.add_usual_samples(samples)
+        added = self._file.records() - before
+        self._offered += added
+        self._written += added
+        for sample in left:
+            self.write(sample)
 
     def write_batch(self, batch: Mapping[str, Any]) -> None:
         """Adds each row of a dict of batches, dense or ragged, as the sources yield them.
@@ -292,10 +305,14 @@ def write_records(
         part=part,
         append=append,
     )
-    write = writer.write_batch if batched else writer.write
     with writer, progress_bar(progress, os.fsdecode(path), total, " samples") as advance:
-        for item in samples:
-            write(item)
+        # Unlike some iterators, a chain may be asked again at its end.
+        for item in (items := itertools.chain(samples)):
+            if batched:
+                writer.write_batch(item)
+            else:
+                writer.write(item)
+                writer._write_more(items)
             advance(writer.num_records)
     return writer.num_records
 

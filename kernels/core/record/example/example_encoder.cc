@@ -1,5 +1,8 @@
 #include "kernels/core/record/example/example_encoder.h"
 
+#include <algorithm>
+#include <functional>
+
 #include "kernels/core/base/bytes.h"
 #include "kernels/core/record/example/example.h"
 #include "kernels/core/record/example/wire.h"
@@ -106,6 +109,12 @@ void PutEntry(Sink& features, const FeatureValue& value) {
   });
 }
 
+// For so few items, calling memcmp would take longer.
+template <typename One, typename Other>
+bool AreEqual(const One& one, const Other& other) {
+  return std::equal(one.begin(), one.end(), other.begin(), other.end(), std::equal_to<>());
+}
+
 bool EndsInNumbers(const FeatureValue& value) {
   return !value.numbers.empty() && KindOf(value) != ListKind::kInt64;
 }
@@ -114,7 +123,7 @@ bool EndsInNumbers(const FeatureValue& value) {
 
 bool ExampleEncoder::Head::Fits(const FeatureValue& value) const {
   return number_bytes == value.numbers.size() && dtype == value.dtype &&
-         as_tensor == value.as_tensor && shape == value.shape && key == value.key;
+         as_tensor == value.as_tensor && AreEqual(shape, value.shape) && AreEqual(key, value.key);
 }
 
 void ExampleEncoder::Head::Make(const FeatureValue& value) {

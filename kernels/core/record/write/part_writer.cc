@@ -4,6 +4,8 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "kernels/core/record/framing/framing.h"
 #include "kernels/core/record/index/index_store.h"
@@ -12,7 +14,8 @@ namespace tfext::record {
 
 namespace {
 constexpr size_t kBufferBytes = size_t{1} << 20U;
-}
+constexpr size_t kLargestWrittenBehind = 16 * kBufferBytes;
+}  // namespace
 
 class PartWriter::Deflater {
  public:
@@ -65,12 +68,11 @@ Status PartWriter::Add(const std::vector<FeatureValue>& features, uint64_t max_b
   const uint64_t end = index_.offsets.back() + size + kRecordOverhead;
   *added = records() == 0 || end <= max_bytes;
   if (!*added) return {};
-  const size_t start = buffer_.size();
-  // Reserved first, so that running out of memory cannot leave half a record.
-  buffer_.reserve(start + size + kRecordOverhead);
+  // Memory is taken first, so that running out of it cannot leave half a record.
+  const size_t used = used_ + size + kRecordOverhead;
+  if (used > buffer_.size()) buffer_.resize(used + std::min<size_t>(used, kBufferBytes / 16));
   index_.offsets.push_back(end);
-  buffer_.resize(start + size + kRecordOverhead);
-  char* const header = &buffer_[start];
+  char* const header = &buffer_[std::exchange(used_, used)];
   char* const payload = header + kRecordHeaderSize;
   Store(size, header);
   Store(MaskedCrc({header, sizeof size}), header + sizeof size);
@@ -79,13 +81,18 @@ Status PartWriter::Add(const std::vector<FeatureValue>& features, uint64_t max_b
   return {};
 }
 
-bool PartWriter::wants_flush() const { return buffer_.size() >= kBufferBytes; }
+bool PartWriter::wants_flush() const { return used_ >= kBufferBytes; }
 
 Status PartWriter::WriteBuffer(bool last) {
   if (deflater_) return WriteMembers(last);
-  Status status = file_.Write(buffer_);
-  buffer_.clear();
-  return status;
+  if (writing_.valid()) TFEXT_RETURN_IF_ERROR(writing_.get());
+  const size_t size = std::exchange(used_, 0);
+  // A huge record is not worth a second buffer.
+  if (last || size > kLargestWrittenBehind) return file_.Write({buffer_.data(), size});
+  buffer_.swap(full_);
+  writing_ = std::async(std::launch::async | std::launch::deferred,
+                        [this, size] { return file_.Write({full_.data(), size}); });
+  return {};
 }
 
 Status PartWriter::WriteMembers(bool last) {
@@ -93,7 +100,7 @@ Status PartWriter::WriteMembers(bool last) {
   constexpr uint64_t kUsualMember = uint64_t{32} << 10U;
   Members& members = index_.members;
   const std::vector<uint64_t>& ends = index_.offsets;
-  std::string_view rest = buffer_;
+  std::string_view rest(buffer_.data(), used_);
   // Even an empty file has a member, or it would not be gzip.
   while (rest.size() >= kUsualMember || (last && (!rest.empty() || members.size() == 1))) {
     const MemberStart start = members.back();
@@ -106,7 +113,8 @@ Status PartWriter::WriteMembers(bool last) {
     members.push_back({start.stored + member.size(), start.plain + size});
     rest.remove_prefix(size);
   }
-  buffer_.erase(0, buffer_.size() - rest.size());
+  std::memmove(buffer_.data(), rest.data(), rest.size());
+  used_ = rest.size();
   return {};
 }
 

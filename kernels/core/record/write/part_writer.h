@@ -2,6 +2,7 @@
 #define KERNELS_CORE_RECORD_WRITE_PART_WRITER_H_
 
 #include <cstdint>
+#include <future>
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,7 +15,8 @@
 namespace tfext::record {
 
 // Writes one TFRecord file and its index. The file appears at Finish(); destroying the writer
-// before that leaves nothing. Only Flush() and Finish() wait for the disk.
+// before that leaves nothing. Only Flush() and Finish() wait for the disk. A failure to write
+// may show only at the next of those.
 class PartWriter {
  public:
   PartWriter();
@@ -46,8 +48,13 @@ class PartWriter {
   io::OutputFile file_;
   std::unique_ptr<Deflater> deflater_;
   ExampleEncoder encoder_;
-  std::string buffer_;
   RecordIndex index_;
+  // Only the first `used_` bytes count, so that no byte is cleared for each record.
+  std::string buffer_;
+  size_t used_ = 0;
+  // The buffer before, which another thread writes to the file. That comes last, and ends first.
+  std::string full_;
+  std::future<Status> writing_;
 };
 
 }  // namespace tfext::record
