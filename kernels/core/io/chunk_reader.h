@@ -12,8 +12,11 @@
 
 namespace tfext::io {
 
+// Objects that threads write side by side are aligned to this, so that they share no cache line.
+constexpr size_t kUnshared = 128;
+
 // What the thread that read a chunk has found out about it, while it was in that core's cache.
-struct ChunkNotes {
+struct alignas(kUnshared) ChunkNotes {
   virtual ~ChunkNotes() = default;
 
   // Of the chunk in its file.

@@ -21,7 +21,7 @@
 namespace tfext::capture {
 
 // What a source needs of each packet of a chunk. That must follow from the packet alone.
-class PacketDigests {
+class alignas(io::kUnshared) PacketDigests {
  public:
   virtual ~PacketDigests() = default;
 

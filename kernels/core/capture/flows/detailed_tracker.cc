@@ -43,7 +43,7 @@ class DetailedTracker final : public Tracker {
                                               &direction, keep, CountWaiting{this})) {
       return;
     }
-    Count(direction, sighting, &packet, nullptr);
+    Count(direction, sighting, std::nullopt, &packet, nullptr);
   }
 
   NewDigests Digests() const override { return needs_packets_ ? nullptr : Digested::For(tunnels_); }
@@ -117,13 +117,14 @@ class DetailedTracker final : public Tracker {
   }
 
  private:
-  using Entry = RecencyMap<FlowKey, OpenFlow>::Entry;
-  using Digested = FlowDigests<DetailedSighting, DetailsOf, RecencyMap<FlowKey, OpenFlow>>;
+  using Table = RecencyMap<FlowKey, OpenFlow>;
+  using Entry = Table::Entry;
+  using Digested = FlowDigests<DetailedSighting, DetailsOf, Table>;
   using Waiting = std::pair<DetailedSighting, PacketExcerpts>;
 
   struct CountWaiting {
     void operator()(Direction direction, const Waiting& waiting) const {
-      tracker->Count(direction, waiting.first, nullptr, &waiting.second);
+      tracker->Count(direction, waiting.first, std::nullopt, nullptr, &waiting.second);
     }
     DetailedTracker* tracker;
   };
@@ -143,7 +144,7 @@ class DetailedTracker final : public Tracker {
 
   void CountQueued(DetailedPacket& packet) {
     Expire(packet.sighting.time);
-    Count(packet.direction, packet.sighting, nullptr, &excerpts_);
+    Count(packet.direction, packet.sighting, packet.hash, nullptr, &excerpts_);
   }
 
   void Expire(int64_t time) {
@@ -175,19 +176,23 @@ class DetailedTracker final : public Tracker {
   }
 
   // Takes the packet that headers_ describes, or else the excerpts of a fragment that has waited.
-  void Count(Direction& direction, const DetailedSighting& sighting, const Packet* packet,
-             const PacketExcerpts* excerpts) {
+  void Count(Direction& direction, const DetailedSighting& sighting, std::optional<uint32_t> hash,
+             const Packet* packet, const PacketExcerpts* excerpts) {
     FlowKey& key = direction.key;
     // Writing to a key that is about to be compared in wider pieces would stall the processor.
     if (details_.is_cic && (key.outer_vlan_id != 0 || key.vlan_id != 0)) {
       key.outer_vlan_id = key.vlan_id = 0;
+      hash.reset();
     }
     if (!selector_.Holds(key, sighting.file) || !ShardOwns(shard_, key)) {
       return selector_.PassOver(key, sighting.time);
     }
     const auto side = static_cast<uint8_t>(direction.side & 1U);
-    if (const uint32_t group = selector_.GroupOf(sighting.file); group != 0) key.set_group(group);
-    const Entry entry = FlowFor(key, side, sighting);
+    if (const uint32_t group = selector_.GroupOf(sighting.file); group != 0) {
+      key.set_group(group);
+      hash.reset();
+    }
+    const Entry entry = FlowFor(key, hash ? *hash : Table::Hash(key), side, sighting);
     if (entry == open_.end()) return;
     OpenFlow& open = entry->second;
     Flow& flow = open.flow;
@@ -248,8 +253,8 @@ class DetailedTracker final : public Tracker {
   }
 
   // The open flow that a packet belongs to, new if need be. None for a straggler.
-  Entry FlowFor(const FlowKey& key, uint8_t side, const DetailedSighting& packet) {
-    if (const Entry entry = open_.Find(key); entry != open_.end()) {
+  Entry FlowFor(const FlowKey& key, uint32_t hash, uint8_t side, const DetailedSighting& packet) {
+    if (const Entry entry = open_.Find(key, hash); entry != open_.end()) {
       const std::optional<FlowEnd> end = EndBefore(entry->second, packet);
       if (!end) {
         open_.Touch(entry);
@@ -333,7 +338,7 @@ class DetailedTracker final : public Tracker {
   // Whether counting looks at a packet's bytes, so that it cannot be put off.
   const bool needs_packets_;
   PacketQueue<DetailedSighting> queue_;
-  RecencyMap<FlowKey, OpenFlow> open_;
+  Table open_;
   RecencyMap<FlowKey, EndedFlow> ended_;
   FragmentJoiner<Waiting> fragments_;
   FinishedFlows finished_;
