@@ -36,6 +36,7 @@ BATCH = 4096
 PACKED = ["timestamp_ns", "bytes"]
 DECODED = ["src_ip", "dst_ip", "src_port", "dst_port", "protocol", "tcp_flags"]
 UNIT = "M packets/s"
+SMALL_ARRAYS = "packets decoded, batches of 32, through tfe.numpy"
 AUDIO = "50 G.711 streams, chunk_ms=20, batches of 256"
 
 
@@ -102,8 +103,7 @@ def _small_arrays(path: Path, count: int) -> Comparison:
     for name in DECODED:
         assert np.array_equal(np.concatenate([batch[name] for batch in batches]), expected[name])
     ours = Contestant(lambda: drain(dataset), count / 1e6)
-    name = "packets decoded, batches of 32, through tfe.numpy"
-    return Comparison(name, UNIT, ours, "pcapy-ng", _libpcap(path, count), 2)
+    return Comparison(SMALL_ARRAYS, UNIT, ours, "pcapy-ng", _libpcap(path, count), 2)
 
 
 def _audio(path: Path, rounds: int) -> Comparison:
@@ -193,15 +193,16 @@ def comparisons(folder: Path, scale: float) -> Iterator[Comparison]:
     for name, fields, target in forms:
         ours = _ours(path, count, fields=fields)
         yield Comparison(name, UNIT, ours, "pcapy-ng", libpcap, target, limit)
-    yield _small_arrays(path, count)
+    if wanted(SMALL_ARRAYS):
+        yield _small_arrays(path, count)
     if wanted(AUDIO):
         yield _audio(folder / "calls.pcap", max(int(60 * scale), 1))
     libpcap, limit = _libpcap(small, few), _empty_loop(few // 32, few / 1e6)
     for name, fields, _ in forms:
         ours = _ours(small, few, 32, fields=fields)
-        yield Comparison(f"{name}, batches of 32", UNIT, ours, "pcapy-ng", libpcap, limit=limit)
+        yield Comparison(f"{name}, batches of 32", UNIT, ours, "pcapy-ng", libpcap, 1, limit)
         ours = _in_graph(tfe.PcapDataset(small, 32, fields=fields), few)
-        yield Comparison(f"{name}, batches of 32 in a graph", UNIT, ours, "pcapy-ng", libpcap)
+        yield Comparison(f"{name}, batches of 32 in a graph", UNIT, ours, "pcapy-ng", libpcap, 1)
 
     name, ours = forms[0][0], _ours(path, count)
     scapy = Contestant(lambda: _read_with_scapy(small), few / 1e6)

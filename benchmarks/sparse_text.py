@@ -99,6 +99,8 @@ class _Workload:
 _PAIR = "{}:{:.6f}"
 _WORKLOADS = [
     _Workload("kv2sparse", _PAIR, 15),
+    _Workload("kv2sparse, 4 decimals", "{}:{:.4f}", 12),
+    _Workload("kv2sparse, 9 decimals", "{}:{:.9f}", 12),
     _Workload("kv2sparse, sorted ids, 4 decimals", "{}:{:.4f}", 20, is_sorted=True),
     _Workload("kv2sparse, sorted ids, 6 decimals", _PAIR, 20, is_sorted=True),
     _Workload("kv2sparse, sorted ids, 9 decimals", "{}:{:.9f}", 16, is_sorted=True),
