@@ -13,6 +13,11 @@ uint32_t Crc32c(std::string_view bytes, uint32_t previous) {
                         static_cast<int>(part.size()), state);
     bytes.remove_prefix(part.size());
   }
+#ifdef __x86_64__
+  // ISA-L leaves the upper parts of the vector registers in use. SSE code on this thread, such as
+  // an audio decoder, would from then on run at little more than half its speed.
+  if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
+#endif
   return ~state;
 }
 

@@ -71,6 +71,9 @@ class GzipDecoder final : public Decompressor {
       if (result_ == ISAL_DECOMP_OK) part_ = Part::kBody;
     }
     if (part_ == Part::kBody) result_ = isal_inflate(&state_);
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");  // See Crc32c().
+#endif
     // After damage, the library may leave a count that has wrapped around.
     if (result_ >= 0) input->remove_prefix(offered - state_.avail_in);
     *written = room - state_.avail_out;
