@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernels/core/io/remote.h"
+#include "kernels/core/io/fetchers.h"
 
 namespace tfext::record {
 
@@ -19,7 +19,7 @@ void RecordCollector::Attach(Workers workers, batch::BatchSink* sink) {
   workers_ = std::move(workers);
   // Each read of a URL is a request, so a record is better fetched whole.
   if (std::none_of(files_.paths.begin(), files_.paths.end(), io::IsUrl)) sink_ = sink;
-  is_remote_ = std::any_of(files_.paths.begin(), files_.paths.end(), io::IsRemote);
+  is_remote_ = io::AnyIsRemote(files_.paths);
 }
 
 void RecordCollector::KeepWholeRecords() {
